@@ -1,0 +1,1 @@
+"""The loop, the policies, the observers and the judge."""

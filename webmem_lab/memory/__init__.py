@@ -1,0 +1,1 @@
+"""The memory protocol and the methods built on it."""

@@ -1,0 +1,1 @@
+"""Chat models, encoders, and the mind that gives them to every role."""

@@ -1,0 +1,1 @@
+"""Running studies, storing them, and importing the runs of other tools."""

@@ -1,0 +1,1 @@
+"""Tasks, and the sites that they run on."""
