@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import KW_ONLY, dataclass, field
+from numbers import Integral
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -41,6 +43,20 @@ class Task:
     max_steps: int = 15
     scripts: tuple[str, ...] = field(default=(), repr=False)  # run in every page, before its own
     proxy: str = field(default="", repr=False)
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.goal, str) and self.goal.strip()):
+            raise ValueError(f"A task's goal must be some text, not {self.goal!r}")
+        object.__setattr__(self, "origins", (self.origins,) if isinstance(self.origins, str) else tuple(self.origins))
+        for address in (self.start_url, *self.origins):
+            if not (isinstance(address, str) and re.match(r"(?i)https?://[^\s/]|file://", address)):
+                raise ValueError(f"{address!r} is not a whole address: start it with http://, https:// or file://")
+        if not callable(self.check):
+            raise ValueError("A task's check must be a function, such as `lambda end: 'pricing' in end.url`")
+        if not (self.reset is None or callable(self.reset)):
+            raise ValueError("A task's reset must be a function that takes no arguments")
+        if not (isinstance(self.max_steps, Integral) and self.max_steps > 0):
+            raise ValueError(f"max_steps must be a whole number above 0, not {self.max_steps!r}")
 
     def begin(self, browser: Browser) -> tuple[str, Observation]:
         """Put the site back and open the first page in a clean session. Returns the goal and that page."""
