@@ -1,7 +1,8 @@
 """A workbench for web-agent memory. Names load on first use, so the import itself is instant."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from .lazy import lazy_exports
 
 if TYPE_CHECKING:
     from .agent.loop import Agent as Agent
@@ -11,6 +12,7 @@ __version__ = "0.1.0"
 _EXPORTS = {
     "records": "Action Element Episode Item Move Observation Routine Step Target",
     "errors": "WebmemError",
+    "exercises": "check",
     "browser": "Browser",
     "models.chat": "ChatModel",
     "models.manual": "ManualModel",
@@ -29,17 +31,4 @@ _EXPORTS = {
     "analysis.alpha": "alpha_sweep",
     "api": "Run load reference study webarena_runs",
 }
-_HOME = {name: module for module, names in _EXPORTS.items() for name in names.split()}
-__all__ = sorted(_HOME)
-
-
-def __getattr__(name: str) -> Any:
-    if name in ("analysis", "plots"):
-        return import_module(f".{name}", __name__)
-    if name not in _HOME:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f".{_HOME[name]}", __name__), name)
-
-
-def __dir__() -> list[str]:
-    return [*__all__, "analysis", "plots"]
+__all__, __getattr__, __dir__ = lazy_exports(__name__, _EXPORTS, subpackages=("analysis", "plots"))
