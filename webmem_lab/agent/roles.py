@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 from ..browser import Browser
 from ..memory.protocol import Situation
@@ -22,8 +22,8 @@ class Decision:
 
 
 class Policy(Protocol):
-    def decide(self, situation: Situation, recall: Sequence[Item]) -> Decision:
-        """`situation.page` is the observer's view."""
+    def decide(self, situation: Situation, recall: Sequence[Item], may_look: bool = False) -> Decision:
+        """`situation.page` is the observer's view. `may_look` says whether `look_for` would still be heeded."""
 
 
 class Observer:
@@ -42,3 +42,7 @@ class Observer:
     def goes_on(self, step: Step) -> bool:
         """After an action: whether the rest of the plan still stands."""
         return False
+
+    def settings(self) -> dict[str, Any]:
+        """Plain data for the run's record."""
+        return {"kind": type(self).__name__}

@@ -2,8 +2,10 @@
 
 import io
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from .encoder import text_encoder
+from .images import image_tokens
 from .mind import Reply
 
 
@@ -19,10 +21,13 @@ class ManualModel:
         self.answer = answer
         self.vision = vision
 
+    def settings(self) -> dict[str, Any]:
+        return {"name": self.name, "vision": self.vision}
+
     def complete(self, prompt: str, images: Sequence[bytes] = (), repeat: int = 0) -> Reply:
         text = self.answer(prompt) if self.answer else _ask_person(prompt, images)
-        count = text_encoder().count_tokens
-        return Reply(text, count(prompt), count(text))
+        count, seen = text_encoder().count_tokens, sum(map(image_tokens, images))
+        return Reply(text, count(prompt) + seen, count(text), seen)
 
 
 def _ask_person(prompt: str, images: Sequence[bytes]) -> str:

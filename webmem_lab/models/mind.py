@@ -2,17 +2,19 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal, Protocol, Self
+from typing import Any, Literal, Protocol, Self, TypeVar
 
 import jinja2
 
-from ..errors import ModelSetupError
+from ..errors import ModelError, ModelSetupError
 from ..records import Usage
 from .encoder import DEFAULT_ENCODER, TextEncoder, text_encoder
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -22,11 +24,18 @@ class Reply:
     output_tokens: int = 0
     image_tokens: int = 0
     cached: bool = False
+    fault: str = ""  # what was wrong with it through no choice of the model's
 
 
 class Model(Protocol):
-    name: str
-    vision: bool
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def vision(self) -> bool: ...
+
+    def settings(self) -> dict[str, Any]:
+        """What shapes its replies, with no key."""
 
     def complete(self, prompt: str, images: Sequence[bytes] = (), repeat: int = 0) -> Reply:
         """`repeat` tells apart calls that must not share a cached reply: other seeds, further attempts."""
@@ -47,7 +56,24 @@ class Mind:
 
     def ask(self, role: str, prompt: str, images: Sequence[bytes] = (), model: Model | None = None) -> str:
         """The model's reply without its private reasoning. A role may bring a `model` of its own."""
-        model = model or self.model
+        return without_reasoning(self._call(role, prompt, images, model or self.model).text)
+
+    def insist(
+        self, role: str, prompt: str, parse: Callable[[str], T], images: Sequence[bytes] = ()
+    ) -> tuple[T | None, str]:
+        """The parsed reply and its text. If `parse` raises ValueError, the model is told why and asked once more."""
+        note = ""
+        for _ in range(2):
+            reply = self._call(role, prompt + note, images, self.model)
+            try:
+                return parse(reply.text), reply.text
+            except ValueError as error:
+                note = f"\n\nYour last reply could not be used: {reply.fault or error}. Reply in the form asked for."
+        if reply.fault:
+            raise ModelError(f"The {role} was asked twice, and the reply {reply.fault}.")
+        return None, reply.text
+
+    def _call(self, role: str, prompt: str, images: Sequence[bytes], model: Model | None) -> Reply:
         if model is None:
             raise ModelSetupError(f"The {role} needs a language model, and none was given.")
         if images and not model.vision:
@@ -55,7 +81,7 @@ class Mind:
         reply = model.complete(prompt, images, self.repeat)
         tokens = {name: getattr(reply, name) for name in ("input_tokens", "output_tokens", "image_tokens")}
         self.charge(role, "model", calls=1, cached_calls=int(reply.cached), **tokens)
-        return without_reasoning(reply.text)
+        return reply
 
     def read(self, role: str, text: str) -> None:
         """Count the text that a role's local counterpart was given."""
