@@ -1,0 +1,119 @@
+"""The thin front that joins runs, analysis and plots."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from numbers import Integral
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from .errors import WebmemError
+from .memory.protocol import Memory
+from .records import Episode
+from .runs.loading import open_store
+from .runs.store import Store
+
+# A wheel carries notebooks/ and data/ inside the package; a checkout has them beside it.
+_PACKAGE = Path(__file__).parent
+BUNDLED = _PACKAGE if (_PACKAGE / "notebooks").is_dir() else _PACKAGE.parent
+
+
+class Run:
+    """A study's results, or imported recordings. Iterating yields whole episodes, one at a time."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self.path = store.folder
+        self.about = store.about()
+        self.episodes = store.episodes().assign(evidence=self.about.get("evidence", "measured"))
+
+    @cached_property
+    def steps(self) -> pd.DataFrame:
+        """One row for each action or routine that an agent chose."""
+        return self._details("steps")
+
+    @cached_property
+    def usage(self) -> pd.DataFrame:
+        """What each role cost in each episode."""
+        return self._details("usage")
+
+    @cached_property
+    def recalls(self) -> pd.DataFrame:
+        """One row for each time that a memory offered an item."""
+        return self._details("recalls")
+
+    @property
+    def whole(self) -> list[str]:
+        """The ids of the episodes that can be opened: all of them, but in an export."""
+        known = set(self.episodes.id)
+        return [name for name in self._store.whole() if name in known]
+
+    def episode(self, which: str | int) -> Episode:
+        """A whole episode, by its id or its row number in `episodes`."""
+        if isinstance(which, Integral):
+            if not -len(self) <= int(which) < len(self):
+                raise WebmemError(f"There is no row {which}: this run has {len(self)} episodes.")
+            which = self.episodes.id.iloc[which]
+        return self._store.episode(str(which))
+
+    def memory(self, agent: str, seed: int = 0, suite: str | None = None) -> Any:
+        """What that stream learned: a memory, a list if the agent has several, or None if it has none."""
+        streams = self.episodes[["agent", "seed", "suite"]].drop_duplicates().values.tolist()
+        found = [on for name, number, on in streams if (name, number) == (agent, seed) and suite in (None, on)]
+        if len(found) != 1:
+            raise WebmemError(f"Name one stream by its agent, seed and suite. This run has {streams}.")
+        memories = [Memory.from_snapshot(s) for s in self._store.snapshots(self._store.stream(agent, found[0], seed))]
+        return memories[0] if len(memories) == 1 else memories or None
+
+    def compare(self, baseline: str, **options: Any) -> pd.DataFrame:
+        """Each other agent's paired difference from the baseline, with its interval."""
+        from .analysis.comparison import compare
+
+        return compare(self.episodes, baseline, **options)
+
+    def report(self, path: str | Path, baseline: str | None = None) -> Path:
+        """Write one self-contained HTML page."""
+        from .plots.report import write_report
+
+        return write_report(path, self.episodes, self.usage, self.episode, baseline=baseline)
+
+    def export(self, folder: str | Path, episodes: Iterable[str] = (), memories: bool = False) -> Run:
+        """A small copy to share: every table, but the pages of these episodes only."""
+        return Run(self._store.export(folder, [episodes] if isinstance(episodes, str) else episodes, memories))
+
+    def __len__(self) -> int:
+        return len(self.episodes)
+
+    def __iter__(self) -> Iterator[Episode]:
+        return map(self._store.episode, self.whole)
+
+    def __repr__(self) -> str:
+        return f"<Run: {len(self)} episodes of {', '.join(self.episodes.agent.unique())}>"
+
+    def _details(self, table: str) -> pd.DataFrame:
+        rows = self._store.details(table)
+        return rows[rows.episode.isin(self.episodes.id)].reset_index(drop=True)  # a study may still be writing
+
+
+def load(path: str | Path) -> Run:
+    """Open a run of ours, or another tool's recordings."""
+    return Run(open_store(path))
+
+
+def webarena_runs(site: str) -> Run:
+    """GPT-5's recorded runs on one of WebArena's sites."""
+    from .runs.datasets import webarena_folder
+
+    return load(webarena_folder(site))
+
+
+def reference(part: str = "main") -> Run:
+    """A part of the reference study that comes with the package: its tables, and a few whole episodes."""
+    folder = BUNDLED / "data" / "reference"
+    parts = sorted(path.parent.name for path in folder.glob("*/run.sqlite"))
+    if part not in parts:
+        raise WebmemError(f"The reference study has no part {part!r}. Its parts are: {', '.join(parts) or 'none yet'}.")
+    return load(folder / part)
