@@ -15,6 +15,7 @@ CELL_BREAK = " | "
 FIELD_ROLES = frozenset({"textbox", "searchbox", "combobox", "listbox", "spinbutton", "slider"})
 ENDING_ACTIONS = frozenset({"send_msg_to_user", "report_infeasible"})
 ELEMENT_ACTIONS = frozenset({"click", "dblclick", "fill", "select_option", "press", "hover", "drag_and_drop"})
+_LATIN = "[0-9a-z\u00c0-\u024f]"
 
 
 def squash(text: str) -> str:
@@ -28,8 +29,9 @@ def mentions(text: str, phrase: str) -> bool:
     if not phrase or phrase not in text:
         return False
     # Scripts without spaces have no word edges, so only Latin letters and digits continue a word.
-    inside = "[0-9a-z\u00c0-\u024f]"
-    return bool(re.search(rf"(?<!{inside})(?<!\d\.){re.escape(phrase)}(?!{inside}|\.\d)", text))
+    before = rf"(?<!{_LATIN})(?<!\d\.(?=\d))" if re.match(_LATIN, phrase[0]) else ""
+    after = rf"(?!{_LATIN}|(?<=\d)\.\d)" if re.match(_LATIN, phrase[-1]) else ""
+    return bool(re.search(before + re.escape(phrase) + after, text))
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,8 +79,8 @@ class Target:
             found = [e for e in found if not e.name] or found
         if cells := [cell for cell in self.context.split(CELL_BREAK) if cell.strip()]:
             # The first cell names the record. The others may hold clocks and counters, so they only break ties.
-            fit = {e: sum(mentions(e.context, c) for c in cells) for e in found if mentions(e.context, cells[0])}
-            best = max(fit.values(), default=0)
+            fit = {e: _row_fit(e.context, cells) for e in found if mentions(e.context, cells[0])}
+            best = max(fit.values(), default=None)
             found = [e for e in fit if fit[e] == best]
         found = [e for e in found if "covered" not in e.states] or found
         same_thing = len({(e.name, e.label, e.context, e.url) for e in found}) == 1
@@ -87,6 +89,12 @@ class Target:
     def __str__(self) -> str:
         where = f" in {self.context.split(CELL_BREAK)[0]!r}" if self.context else ""
         return f"{self.role or 'element'} {self.name or self.label!r}{where}"
+
+
+def _row_fit(row: str, cells: list[str]) -> tuple[bool, bool, int]:
+    """Best is a row that starts with the first cell, then one that has it as a whole cell, then the most alike."""
+    own, key = [squash(cell) for cell in row.split(CELL_BREAK)], squash(cells[0])
+    return own[0] == key, key in own, sum(mentions(row, cell) for cell in cells)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,36 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet -c constraints.txt
+FIND_BROWSER := $(BIN)/python -m webmem_lab.browser
+
+.PHONY: demo lab test lint setup
+
+demo: setup
+	$(BIN)/webmem-lab demo
+
+lab: setup
+	$(BIN)/jupyter lab notebooks
+
+test: setup
+	$(BIN)/python -m pytest $(ARGS)
+
+lint: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Use a browser that is here; else Playwright's download; else the system's package; else say what to do.
+setup: .venv/installed
+	@$(FIND_BROWSER) >/dev/null 2>&1 \
+		|| $(BIN)/playwright install chromium \
+		|| { [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -y -qq chromium; } \
+		|| true
+	@$(FIND_BROWSER)
+
+# torch goes first and alone, so that no other package pulls in a newer and far larger build.
+.venv/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(INSTALL) torch
+	$(INSTALL) -e ".[dev,dask]"
+	touch $@

@@ -1,0 +1,56 @@
+import contextlib
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from webmem_lab.agent.parsing import find_actions
+from webmem_lab.records import Action
+
+NAMES = {"click", "fill", "go_back", "send_msg_to_user", "scroll"}
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "click('e3')",
+        'action: click("e3")',
+        "**Action:** `click('e3')`",
+        "```python\nclick('e3')\n```",
+        "<think>maybe click('e1')</think>click('e3')",
+        "<action>```click('e3')```</action>",
+        "thought: click('e1') failed\naction: click('e3')",
+        "I tried click('e1') before. Now I will click('e3'), I think.",
+        "click(e3)",
+        "click([e3])",
+        "click('[e3]')",
+        "click(‘e3’)",
+        "click(bid='e3')",
+        "click('e3')\nLater I may go_back() too.",
+    ],
+)
+def test_the_action_is_found_however_it_is_dressed(reply):
+    assert find_actions(reply, NAMES) == [Action("click", ref="e3")]
+
+
+def test_a_plan_keeps_its_order():
+    found = find_actions("action: fill('e1', 'a (b)')\naction: click('e2')", NAMES)
+    assert list(map(str, found)) == ["fill('e1', 'a (b)')", "click('e2')"]
+
+
+@pytest.mark.parametrize("reply", ["", "I am done.", "click('e3", "explode('e3')", "click(__import__('os').getpid())"])
+def test_nonsense_is_refused(reply):
+    with pytest.raises(ValueError, match="none of the listed actions"):
+        find_actions(reply, NAMES)
+
+
+@given(st.text(max_size=40) | st.sampled_from(["click('e9')", "a\naction: go_back()", "```", "<action>", "it’s “so”"]))
+def test_any_text_survives_as_an_argument(text):
+    action = Action("fill", (text,), "e1")
+    assert find_actions(f"thought: type it\naction: {action}", NAMES) == [action]
+
+
+@given(st.text("click(fe13)'\",` \n:", max_size=60))
+def test_noise_gives_actions_or_a_value_error(reply):
+    with contextlib.suppress(ValueError):
+        assert all(action.name in NAMES for action in find_actions(reply, NAMES))

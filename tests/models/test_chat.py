@@ -1,0 +1,104 @@
+import io
+
+import pytest
+from chat_server import chat_server, completion, failure
+from PIL import Image
+
+import webmem_lab as wl
+from webmem_lab.errors import ModelError, ModelSetupError
+from webmem_lab.models.mind import reply_field, without_reasoning
+from webmem_lab.records import Usage
+
+
+@pytest.fixture(autouse=True)
+def own_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("WEBMEM_CACHE", str(tmp_path))
+    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    monkeypatch.delenv("OPENAI_BASE_URL", raising=False)
+
+
+def test_rate_limits_and_server_faults_are_retried():
+    with chat_server(failure(429), failure(500), completion("hello")) as (url, requests):
+        assert wl.ChatModel("m", url).complete("hi").text == "hello"
+    assert len(requests) == 3
+
+
+@pytest.mark.parametrize(
+    ("reply", "kind", "cause"),
+    [
+        (failure(500), ModelError, "status 500"),
+        (failure(429), ModelError, "status 429"),
+        (failure(401, "Incorrect key sk-secret"), ModelSetupError, "refused the key"),
+        (failure(404), ModelSetupError, "knows no model"),
+        (failure(400, "maximum context length is 8192"), ModelError, "too long"),
+        ((200, {"hello": "world"}), ModelError, "no chat completion"),
+        (completion("ok", prompt_tokens=2048), ModelError, "cut the prompt"),
+    ],
+)
+def test_a_failure_names_its_cause_and_no_key(reply, kind, cause):
+    with chat_server(reply) as (url, _), pytest.raises(kind, match=cause) as raised:
+        wl.ChatModel("m", url, api_key="sk-secret", retries=1).complete("word " * 5000)
+    assert type(raised.value) is kind
+    assert "sk-secret" not in str(raised.value)
+
+
+def test_an_outage_is_a_clear_error():
+    with chat_server(completion("")) as (url, _):
+        pass
+    with pytest.raises(ModelError, match="could not be reached"):
+        wl.ChatModel("m", url, retries=0).complete("hi")
+
+
+def test_without_a_key_or_a_server_nothing_is_contacted():
+    with pytest.raises(ModelSetupError, match="OPENAI_API_KEY"):
+        wl.ChatModel("gpt-4.1").complete("hi")
+
+
+def test_a_repeated_call_is_free_but_another_seed_asks_again():
+    with chat_server(completion("one"), completion("two")) as (url, requests):
+        replies = [wl.ChatModel("m", url).complete("hi", repeat=repeat) for repeat in (0, 0, 1)]
+    assert [(reply.text, reply.cached) for reply in replies] == [("one", False), ("one", True), ("two", False)]
+    assert len(requests) == 2
+
+
+@pytest.mark.parametrize("broken", [completion(None), completion("click('e", finish="length")])
+def test_a_broken_reply_is_not_cached(broken):
+    with chat_server(broken, completion("whole")) as (url, _):
+        model = wl.ChatModel("m", url)
+        assert model.complete("hi").fault
+        assert model.complete("hi").text == "whole"
+
+
+def test_tokens_and_images_are_counted_by_role():
+    Image.new("RGB", (64, 96)).save(image := io.BytesIO(), "PNG")
+    with chat_server(completion("ok")) as (url, requests):
+        mind = wl.Mind(wl.ChatModel("m", url, vision=True))
+        mind.ask("actor", "a", [image.getvalue()])
+        mind.ask("judge", "b")
+        mind.ask("judge", "b")
+    assert mind.settle() == (Usage("actor", "model", 1, 40, 7, 6), Usage("judge", "model", 2, 80, 14, cached_calls=1))
+    assert requests[0]["messages"][0]["content"][0]["image_url"]["url"].startswith("data:image/png;base64,")
+    assert mind.tokens() == 0
+
+
+def test_images_are_never_sent_to_a_model_that_does_not_see():
+    with chat_server(completion("ok")) as (url, requests), pytest.raises(ModelSetupError, match="vision=True"):
+        wl.Mind(wl.ChatModel("m", url)).ask("actor", "a", [b"image"])
+    assert not requests
+
+
+def test_the_key_is_in_neither_the_settings_nor_the_repr():
+    model = wl.ChatModel("m", "http://127.0.0.1:1/v1", api_key="sk-secret")
+    assert "sk-secret" not in f"{model!r} {model.settings()}"
+
+
+@pytest.mark.parametrize("reply", ["<think>a</think> b", "a</think>\nb", "b<think>unfinished", "b"])
+def test_reasoning_is_dropped(reply):
+    assert without_reasoning(reply) == "b"
+
+
+@pytest.mark.parametrize(
+    "reply", ["verdict: yes", "**Verdict:** yes", "- `verdict`: yes\r", "verdict: no\nVERDICT:yes"]
+)
+def test_a_field_is_read_through_markdown(reply):
+    assert reply_field(reply, "verdict") == "yes"
