@@ -12,6 +12,7 @@ Box = tuple[int, int, int, int]  # x, y, width, height in the screenshot's pixel
 Status = Literal["done", "infeasible", "step_limit", "time_limit", "token_limit", "no_action", "error"]
 
 CELL_BREAK = " | "
+MASK = "********"  # stands for a password
 FIELD_ROLES = frozenset({"textbox", "searchbox", "combobox", "listbox", "spinbutton", "slider"})
 ENDING_ACTIONS = frozenset({"send_msg_to_user", "report_infeasible"})
 ELEMENT_ACTIONS = frozenset({"click", "dblclick", "fill", "select_option", "press", "hover", "drag_and_drop"})

@@ -34,7 +34,7 @@ def server():
         assert process.poll() is None
         yield f"http://127.0.0.1:{port}/v1"
     finally:
-        process.kill()
+        process.terminate()
         process.wait()
 
 

@@ -6,9 +6,8 @@ from dataclasses import fields, is_dataclass, replace
 from typing import Any
 
 from ..browser import Browser
-from ..records import ENDING_ACTIONS, Action, Episode, Move, Observation, Routine
+from ..records import ENDING_ACTIONS, MASK, Action, Episode, Move, Observation, Routine
 
-MASK = "********"
 OURS = {"status", "role", "ref", "region", "states", "signals", "usage"}  # fields that hold our words, not the page's
 
 

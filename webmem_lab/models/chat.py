@@ -3,7 +3,6 @@
 import hashlib
 import json
 import os
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, asdict, dataclass, field, replace
 from functools import cache
@@ -111,8 +110,11 @@ class ChatModel:
                 return ModelSetupError(f"The server refused the key for {self.name}. Check OPENAI_API_KEY. {said}")
             case 404:
                 return ModelSetupError(f"The server knows no model {self.name!r}, or base_url is wrong. {said}")
-            case 400 | 413 if re.search(r"context|too (long|large)|length|exceed", said, re.IGNORECASE):
-                return ModelError(f"The prompt ({len(prompt):,} characters) is too long for {self.name}. {said}")
+            case 400 | 413:  # some servers give no reason
+                return ModelError(
+                    f"The server refused the request. Either the prompt ({len(prompt):,} characters) is too long "
+                    f"for {self.name}, or it takes no such setting (try temperature=None). {said}"
+                )
             case None:
                 return ModelError(f"The server of {self.name} could not be reached, or sent no answer. {said}")
             case status:
