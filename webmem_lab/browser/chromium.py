@@ -1,0 +1,52 @@
+"""Finding a browser on this machine."""
+
+import os
+import shutil
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+
+from ..errors import WebmemError
+
+COMMANDS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+USUAL_PLACES = (
+    "/usr/bin/chromium",
+    "/usr/bin/chromium-browser",
+    "/snap/bin/chromium",
+    "/opt/google/chrome/chrome",
+    "/Applications/Chromium.app/Contents/MacOS/Chromium",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+    r"%PROGRAMFILES%\Google\Chrome\Application\chrome.exe",
+    r"%LOCALAPPDATA%\Google\Chrome\Application\chrome.exe",
+    r"%PROGRAMFILES(X86)%\Microsoft\Edge\Application\msedge.exe",
+)
+FLAGS = ("--disable-gpu", "--disable-smooth-scrolling", "--disable-partial-raster")
+
+
+def find_chromium() -> str:
+    """The browser's path: `WEBMEM_BROWSER`, then PATH, then Playwright's own install, then the usual places."""
+    if setting := os.environ.get("WEBMEM_BROWSER"):
+        if path := shutil.which(Path(setting).expanduser()):
+            return path
+        raise WebmemError(
+            f"WEBMEM_BROWSER is {setting!r}, which is not a program. Name Chromium or Chrome, or unset it."
+        )
+    path = _first(*COMMANDS) or _first(_playwrights_own(), *map(os.path.expandvars, USUAL_PLACES))
+    if not path:
+        raise WebmemError(
+            "No Chromium or Chrome was found. Install one (`python -m playwright install chromium`, or your system's "
+            "package, such as `apt install chromium`), or set WEBMEM_BROWSER to its path."
+        )
+    return path
+
+
+def _first(*programs: str) -> str | None:
+    return next(filter(None, map(shutil.which, programs)), None)
+
+
+@cache
+def _playwrights_own() -> str:
+    # Only a running Playwright knows the path, and its blocking interface refuses to run inside a notebook.
+    ask = "import playwright.sync_api as p\nwith p.sync_playwright() as w: print(w.chromium.executable_path)"
+    return subprocess.run([sys.executable, "-Xutf8", "-c", ask], capture_output=True, encoding="utf-8").stdout.strip()

@@ -1,0 +1,152 @@
+// What one element is: its role, name, value and states, and whether a pointer can reach it.
+
+const words = (text) => new Set(text.split(" "));
+const FIELD_ROLES = words("textbox searchbox combobox listbox spinbutton slider");
+const TICK_ROLES = words("checkbox radio switch");
+const CONTROL_ROLES = new Set([...FIELD_ROLES, ...TICK_ROLES,
+  ...words("button link tab option treeitem menuitem menuitemcheckbox menuitemradio")]);
+const INPUT_ROLES = {
+  button: "button", submit: "button", reset: "button", image: "button", file: "button", checkbox: "checkbox",
+  radio: "radio", range: "slider", number: "spinbutton", search: "searchbox",
+};
+const UNREAD = words("script style noscript template select textarea option desc title");
+const MASK = "********";
+
+const shadows = new WeakMap(); // closed roots too
+const listening = new WeakSet(); // elements with a mouse listener of their own
+const passwords = new WeakSet(); // a field stays secret after "show password"
+
+const tidy = (text) => (text ?? "").replace(/[\s\u200b\ue000-\uf8ff]+/g, " ").trim().toWellFormed();
+const sized = (rect) => rect.width > 1 && rect.height > 1;
+const parentOf = (node) => node.assignedSlot ?? node.parentElement ?? node.parentNode?.host;
+const pointer = (element) => Boolean(element) && getComputedStyle(element).cursor === "pointer";
+const startsPointer = (element) => pointer(element) && !pointer(parentOf(element));
+
+function childrenOf(element) {
+  if (element.localName === "slot" && element.assignedNodes().length) return element.assignedNodes();
+  if (element.localName === "details" && !element.open) return element.querySelectorAll(":scope>summary");
+  return (element.shadowRoot ?? shadows.get(element) ?? element).childNodes;
+}
+
+function holds(outer, node) {
+  while (node && node !== outer) node = parentOf(node);
+  return Boolean(node);
+}
+
+function controlRole(element) {
+  const [tag, role] = [element.localName, element.getAttribute("role")];
+  if (tag === "select") return element.multiple || element.size > 1 ? "listbox" : "combobox";
+  if (CONTROL_ROLES.has(role)) return role;
+  if (tag === "input") return INPUT_ROLES[element.type] ?? "textbox";
+  if (tag === "a" && element.hasAttribute("href")) return "link";
+  if (tag === "button" || tag === "summary") return "button";
+  if (tag === "textarea" || (element.isContentEditable && !element.parentElement?.isContentEditable && tag !== "html"))
+    return "textbox";
+  return "";
+}
+
+function textOf(node, skip) {
+  if (node.nodeType === 3) return node.data;
+  if (node.nodeType !== 1 || node === skip || UNREAD.has(node.localName)) return "";
+  const { display } = getComputedStyle(node);
+  if (display === "none" || node.ariaHidden === "true") return "";
+  const text = node.ariaLabel || node.getAttribute("alt") || textIn(node, skip);
+  return display === "inline" && node.localName !== "br" && node.localName !== "img" ? text : ` ${text} `;
+}
+const textIn = (element, skip) => Array.from(childrenOf(element), (child) => textOf(child, skip)).join("");
+
+function nameOf(element, role) {
+  const ids = element.getAttribute("aria-labelledby")?.split(/\s+/) ?? [];
+  const labels = (elements) => tidy(Array.from(elements, (label) => (label ? textIn(label, element) : "")).join(" "));
+  const pushed = element.localName === "input" && role === "button" && element.type !== "file";
+  return (
+    labels(ids.map((id) => element.getRootNode().getElementById(id))) ||
+    tidy(element.ariaLabel) ||
+    (pushed && tidy(element.alt || element.value || { submit: "Submit", reset: "Reset" }[element.type])) ||
+    (element.localName !== "button" && labels(element.labels ?? [])) ||
+    (!FIELD_ROLES.has(role) && tidy(textIn(element))) ||
+    tidy(element.getAttribute("alt") || element.getAttribute("title") || element.getAttribute("placeholder")) ||
+    (!FIELD_ROLES.has(role) && tidy(element.querySelector("title")?.textContent || element.textContent)) ||
+    ""
+  );
+}
+
+function isPassword(element) {
+  if (element.type === "password") passwords.add(element);
+  return passwords.has(element);
+}
+
+function valueOf(element, role) {
+  if (isPassword(element)) return element.value && MASK;
+  if (element.localName === "select") return Array.from(element.selectedOptions, (o) => tidy(o.label)).join(", ");
+  if (!FIELD_ROLES.has(role) || role === "listbox") return "";
+  return String(element.value ?? element.ariaValueNow ?? element.innerText ?? "").trim().toWellFormed();
+}
+
+const disabled = (element) => element.matches(":disabled") || element.ariaDisabled === "true";
+
+function statesOf(element) {
+  const open = element.localName === "summary" ? String(element.parentElement.open) : element.ariaExpanded;
+  const states = {
+    checked: element.checked === true || element.ariaChecked === "true" || element.ariaPressed === "true",
+    selected: element.ariaSelected === "true",
+    expanded: open === "true",
+    collapsed: open === "false" || (!open && (element.ariaHasPopup ?? "false") !== "false"),
+    disabled: disabled(element),
+    required: element.required === true || element.ariaRequired === "true",
+    password: isPassword(element),
+    submit: Boolean(element.form) && (element.type === "submit" || element.type === "image"),
+  };
+  return Object.keys(states).filter((state) => states[state]);
+}
+
+// What a person sees of a control. Styled checkboxes and select widgets hide the real one behind a stand-in.
+function surfaceOf(element) {
+  if (element.localName === "select" && element.length > 1 && !sized(element.getBoundingClientRect())) {
+    const widget = element.nextElementSibling;
+    if (widget?.querySelector("[role=combobox]")) return widget;
+  }
+  if (element.type !== "checkbox" && element.type !== "radio") return element;
+  const hidden = !sized(element.getBoundingClientRect()) || getComputedStyle(element).opacity === "0";
+  return (hidden && element.labels?.[0]) || element;
+}
+
+function middleOf(element) {
+  const rect = [...element.getClientRects()].find(sized) ?? [...element.children].map((c) => c.getBoundingClientRect()).find(sized);
+  return rect ? [rect.x + rect.width / 2, rect.y + rect.height / 2] : [-1, -1];
+}
+
+// What takes a click at this point instead of the element: null if nothing, undefined if the element is not there.
+function coverAt(element, x, y) {
+  const root = element.getRootNode();
+  const top = root.elementFromPoint(x, y);
+  if (!top) return undefined;
+  if (holds(element, top) || top.closest("label")?.control === element) return null;
+  return root.elementsFromPoint(x, y).some((under) => holds(element, under)) ? top : undefined;
+}
+
+function pinned(element) {
+  while (element && !/fixed|sticky/.test(getComputedStyle(element).position)) element = parentOf(element);
+  return element;
+}
+
+// A test of whether something blocks an element, wherever the page is scrolled to.
+function blockedTest() {
+  const modal = document.querySelector(":modal");
+  const fillsView = (element) => {
+    const { width, height } = element.getBoundingClientRect();
+    return width > 0.95 * innerWidth && height > 0.95 * innerHeight && getComputedStyle(element).position === "fixed";
+  };
+  const overlay = document.elementsFromPoint(innerWidth / 2, innerHeight / 2).find(fillsView);
+  return (element) => {
+    if (element.closest("[inert]") || (modal && !holds(modal, element))) return true;
+    const [x, y] = middleOf(element);
+    const cover = coverAt(element, x, y);
+    if (cover === undefined) return Boolean(overlay) && !modal && !pinned(element);
+    if (!cover) return false;
+    const bar = !overlay && !pinned(element) && pinned(cover)?.getBoundingClientRect();
+    if (!bar) return true;
+    const below = document.documentElement.scrollHeight - innerHeight - scrollY;
+    return !((bar.top > 0 && y - bar.top < below) || (bar.bottom < innerHeight && bar.bottom - y < scrollY));
+  };
+}

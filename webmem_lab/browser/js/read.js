@@ -1,0 +1,223 @@
+// One walk over the visible page. It yields controls, texts, container boxes, and the lines of the compact tree.
+
+const REGION_TAGS = {
+  nav: "navigation", form: "form", table: "table", dialog: "dialog", main: "main", aside: "complementary",
+  header: "banner", footer: "contentinfo", search: "search", menu: "menu",
+};
+const REGION_ROLES = new Set([...Object.values(REGION_TAGS), ...words("alertdialog menubar tablist grid listbox tree")]);
+const TEXT_ROLES = { caption: "heading", legend: "heading", dt: "term", dd: "definition", label: "label" };
+const LONGEST_RECORD = 600; // characters: a longer row or card is page layout
+const LONGEST_LABEL = 80;
+
+const refs = { e: new WeakMap(), t: new WeakMap(), f: new WeakMap() }; // controls, texts, frames
+const issued = { e: 0, t: 0, f: 0 };
+const nodes = new Map();
+
+function refOf(kind, node) {
+  if (!refs[kind].has(node)) {
+    refs[kind].set(node, kind + ++issued[kind]);
+    nodes.set(refs[kind].get(node), node);
+  }
+  return refs[kind].get(node);
+}
+
+function rectOf(first, last = first) {
+  if (first.nodeType === 1) return first.getBoundingClientRect();
+  const range = new Range();
+  range.setStartBefore(first);
+  range.setEndAfter(last);
+  return range.getBoundingClientRect();
+}
+
+const boxOf = ({ x, y, width, height }) => [x, y, width, height].map(Math.round);
+const isField = (item) => FIELD_ROLES.has(item.role) || TICK_ROLES.has(item.role);
+const spoken = (items) => tidy(items.filter((item) => !isField(item)).map((item) => item.name).join(" "));
+const shape = (element) => `${element.localName} ${element.classList[0]} ${Array.from(element.children, (c) => c.localName)}`;
+
+function describe(item) {
+  const quoted = JSON.stringify;
+  if (!item.control) return `[${item.ref}] ${/heading|alert|status|img/.test(item.role) ? item.role + " " : ""}${item.name}`;
+  return [
+    `[${item.ref}] ${item.role}`,
+    item.name ? quoted(item.name) : item.label && `for ${quoted(item.label)}`,
+    item.value && `= ${quoted(item.value)}`,
+    item.options?.length && `options ${quoted(item.options.slice(0, 40))}`,
+    item.options?.length > 40 && `and ${item.options.length - 40} more`,
+    item.states.length && `(${item.states.join(", ")})`,
+  ].filter(Boolean).join(" ");
+}
+
+// A field with no name is called by the text before it; a checkbox, by the text after it on its line.
+function labelFields(items) {
+  items.forEach((item, i) => {
+    if (!item.control || !isField(item) || item.label || (item.name && item.name !== item.node.placeholder)) return;
+    const [, y, , height] = item.box;
+    const near = (text, gap) => text && !text.control && text.name.length <= LONGEST_LABEL &&
+      text.box[1] < y + height && y - text.box[1] - text.box[3] < gap;
+    if (TICK_ROLES.has(item.role) && near(items[i + 1], 0)) item.label = items[i + 1].name;
+    else if (near(items[i - 1], 40)) item.label = items[i - 1].name;
+  });
+}
+
+function read(prefix) {
+  const found = signals();
+  pending.clear();
+  shown = new Set();
+  const items = [], lines = [], containers = [], secrets = [], standIns = new Set(), headers = new Map();
+  const blocked = blockedTest();
+  let run = []; // text nodes that read as one piece
+
+  function add(item, at, kind = "t") {
+    Object.assign(item, { ref: prefix + refOf(kind, item.node), region: at.region, control: kind === "e" });
+    items.push(item);
+    lines.push({ indent: at.indent, parts: [item] });
+  }
+
+  function endRun(at) {
+    if (!run.length) return;
+    const [first, last, name] = [run[0], run.at(-1), tidy(run.map((node) => node.data).join(""))];
+    run = [];
+    const rect = name && rectOf(first, last);
+    if (!rect || !sized(rect)) return;
+    const whole = first.parentNode.childNodes.length === 1 && first.parentElement; // keeps its ref as its text changes
+    add({ node: whole || first, role: at.role, name, box: boxOf(rect) }, at);
+  }
+
+  function addControl(node, role, at) {
+    const surface = surfaceOf(node);
+    const rect = surface.getBoundingClientRect();
+    if (isPassword(node)) secrets.push(node.value);
+    if (!sized(rect) && middleOf(surface)[0] === -1) return;
+    if (node.localName === "select") standIns.add(surface);
+    shown.add(node);
+    const item = { node, role, name: nameOf(node, role).slice(0, 300), box: boxOf(rect), states: statesOf(node) };
+    item.value = valueOf(node, role);
+    if (node.localName === "select") item.options = Array.from(node.options, (option) => tidy(option.label));
+    if (typeof node.href === "string" && /^(https?|file):/.test(node.href)) item.url = node.href;
+    if (blocked(surface)) item.states.push("covered");
+    add(item, at, "e");
+  }
+
+  function walk(node, outer) {
+    if (node.nodeType === 3) return outer.hidden || (!run.length && !node.data.trim()) || run.push(node);
+    if (node.nodeType !== 1 || standIns.has(node)) return;
+    const [tag, style, aria] = [node.localName, getComputedStyle(node), node.getAttribute("role")];
+    const role = controlRole(node);
+    if (style.display === "none" || (!role && UNREAD.has(tag))) return;
+    if (style.overflow !== "visible" && !role && tag !== "body" && tag !== "html" && !sized(rectOf(node))) return;
+    const hidden = style.visibility !== "visible";
+    if (!hidden) shown.add(node);
+    if (role && !(node.querySelector(CONTROLS) && /listbox|treeitem|combobox/.test(role) && tag !== "select")) {
+      endRun(outer);
+      if (!hidden) addControl(node, role, outer);
+      if (FIELD_ROLES.has(role) || !node.querySelector(CONTROLS)) return;
+      return node.querySelectorAll(CONTROLS).forEach((inner) => visible(inner) && addControl(inner, controlRole(inner) || "generic", outer));
+    }
+    if (tag === "iframe" || tag === "frame") {
+      endRun(outer);
+      return hidden || !sized(rectOf(node)) || lines.push({ indent: outer.indent, frame: refOf("f", node) });
+    }
+    const at = { ...outer, hidden, pointer: style.cursor === "pointer" };
+    const handled = listening.has(node) || node.onclick || node.ondblclick || node.oncontextmenu || node.getAttribute("draggable") === "true";
+    const clickable = (role && role !== "listbox") || (at.pointer && !outer.pointer) ||
+      (handled && !node.querySelector(`${CONTROLS},div,p,li`));
+    if (clickable && !hidden && !node.control && tag !== "body" && tag !== "html") {
+      endRun(outer);
+      const plain = !node.querySelector(`${CONTROLS},td,li`);
+      if (plain || role || handled || tag === "tr") addControl(node, role || "generic", outer);
+      else at.pointer = false; // its parts are what can be clicked
+      if (plain) return;
+    }
+    if (tag === "br" || tag === "img") {
+      endRun(outer);
+      return tidy(node.alt) && !hidden && add({ node, role: "img", name: tidy(node.alt), box: boxOf(rectOf(node)) }, at);
+    }
+
+    const region = REGION_ROLES.has(aria) ? aria : REGION_TAGS[tag];
+    const textRole = /^(alert|status|heading)$/.test(aria) ? aria : /^h[1-6]$/.test(tag) ? "heading" : TEXT_ROLES[tag];
+    const block = region || textRole || !/^(inline|contents)$/.test(style.display);
+    if (block) endRun(outer);
+    if (textRole && at.role !== "alert") at.role = textRole;
+    const [firstItem, firstLine] = [items.length, lines.length];
+    if (region) {
+      lines.push({ indent: at.indent++, parts: [`${region} ${tidy(node.ariaLabel)}`.trim() + ":"] });
+      if (!/dialog/.test(at.region)) at.region = region; // a dialog's form is still in the dialog
+    }
+    if (tag === "tr" || aria === "row") at.cells = [];
+    for (const child of childrenOf(node)) walk(child, at);
+    if (!block) return;
+    endRun(at);
+
+    const inside = items.slice(firstItem);
+    if (/^t[dh]$/.test(tag) || /cell$|header$/.test(aria)) at.cells?.push({ node, inside, text: spoken(inside) });
+    else if (!inside.length && !lines.slice(firstLine).some((line) => line.frame)) lines.length = firstLine;
+    else if (region) containers.push(boxOf(rectOf(node)));
+    else if (at.cells !== outer.cells) foldRow(node, at, firstLine);
+    else if (tag === "dd") labelDefinition(node, inside);
+    else if (!at.cells) markCard(node, inside);
+  }
+
+  function labelDefinition(node, inside) {
+    while (node && node.localName !== "dt") node = node.previousElementSibling;
+    if (node) for (const item of inside) item.label ||= tidy(textIn(node));
+  }
+
+  function markCard(node, inside) {
+    if (inside.length < 2 || inside.length > 20 || !inside.some((item) => item.control && !isField(item) && !item.context)) return;
+    const alike = (other) => other && shape(other) === shape(node);
+    if (!node.matches("li,article") && !alike(node.previousElementSibling) && !alike(node.nextElementSibling)) return;
+    const title = tidy(node.querySelector("h1,h2,h3,h4,h5,h6")?.textContent);
+    if (inside.some((item) => item.context) || !(title || inside.some((item) => item.role === "text"))) return;
+    const names = inside.filter((item) => !isField(item) && !/button|label/.test(item.role)).map((item) => item.name);
+    const context = [...new Set([title, ...names].filter(Boolean))].join(" | ");
+    if (context.length > LONGEST_RECORD) return;
+    for (const item of inside) item.context = context;
+    containers.push(boxOf(rectOf(node)));
+  }
+
+  function foldRow(row, { cells, indent, region }, firstLine) {
+    const context = cells.map((cell) => cell.text).filter(Boolean).join(" | ");
+    if (context.length > LONGEST_RECORD || row.querySelector("table,iframe,h1,h2,h3") || !cells.length) return;
+    const table = row.closest("table,[role=table],[role=grid]");
+    const heads = (cell) => cell?.node.matches("th,[role=columnheader],[role=rowheader]");
+    const isHeader = cells.length > 1 && (row.matches("thead>tr") || cells.every((c) => heads(c) || !c.inside.length));
+    const columns = cells.flatMap((cell) => Array(cell.node.colSpan ?? 1).fill(cell));
+    if (isHeader && !(headers.has(table) && columns.length > cells.length)) headers.set(table, columns.map((cell) => cell.text));
+    const above = headers.get(table)?.length === cells.length ? headers.get(table) : [];
+    cells.forEach((cell, i) => {
+      const paired = !heads(cell) && (heads(cells[i - 1]) || cells.length === 2 || cell.inside.some(isField));
+      const beside = paired && cells[i - 1]?.text.length <= LONGEST_LABEL ? cells[i - 1].text : "";
+      const label = isHeader && headers.get(table)?.[0] === cells[0].text ? "" : above[i] || beside;
+      const role = isHeader ? "columnheader" : heads(cell) && !above.length ? "rowheader" : "cell";
+      for (const item of cell.inside) {
+        Object.assign(item, { label: item.label || label, context: isHeader ? "" : context });
+        if (item.role === "text") item.role = role;
+      }
+      // A value that is a link can still be read as a cell.
+      if (cell.text && cell.inside.every((item) => item.role === "link")) {
+        const ref = prefix + refOf("t", cell.node), box = boxOf(rectOf(cell.node));
+        items.splice(items.lastIndexOf(cell.inside[0]), 0, { ref, role, name: cell.text, box, label, context: cell.inside[0].context, region });
+      }
+    });
+    lines.length = firstLine;
+    lines.push({ indent, parts: cells.flatMap((cell, i) => (i ? ["|", ...cell.inside] : cell.inside)) });
+    containers.push(boxOf(rectOf(row)));
+  }
+
+  const top = { indent: 0, region: "", role: "text" };
+  if (document.documentElement) walk(document.body ?? document.documentElement, top);
+  endRun(top);
+  labelFields(items);
+  // A label that names a field is already on the field's line.
+  const repeats = (item) => item.role === "label" && (item.node.parentElement?.closest("label") ?? item.node).control;
+  const row = (item) => [item.ref, item.role, item.name, item.box, item.label ?? "", item.context ?? "", item.region,
+    item.value ?? "", item.options ?? [], item.url ?? "", item.states ?? []];
+  return JSON.stringify({
+    title: tidy(document.title),
+    lines: lines.filter(({ parts }) => !(parts?.length === 1 && repeats(parts[0]))).map(({ indent, parts, frame }) =>
+      [indent, frame ?? "", parts?.map((part) => (part.ref ? describe(part) : part)).join(" ") ?? ""]),
+    elements: items.filter((item) => item.control).map(row),
+    content: items.filter((item) => !item.control).map(row),
+    containers, secrets, signals: found,
+  });
+}

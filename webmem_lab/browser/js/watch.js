@@ -1,0 +1,146 @@
+// Tells when the page has settled, and is SDO's signal detector. It looks only at what mutations touched.
+
+const SHORT_TIMER = 500; // ms: debounces and menu delays are waited for; longer timers are the page's own affair
+const CONTROLS = `a[href],button,input,select,textarea,summary,[contenteditable],[onclick],${
+  [...CONTROL_ROLES].map((role) => `[role=${role}]`)}`;
+const NOTICES = "dialog,[role=dialog],[role=alertdialog],[role=alert],[role=status]";
+const { setTimeout: later, clearTimeout: cancel, requestAnimationFrame: nextFrame, fetch: realFetch } = window;
+
+let acting = true; // from an action, or the start of loading, until the page has settled
+let turn = 0; // counts actions
+let depth = 0; // how many timers led to the code that is running
+let changes = 0;
+let wake = () => {};
+const awaited = new Set(); // requests and timers that this turn started
+const touched = new Map(); // element -> whether it changed unprompted
+const pending = new Set();
+const roots = new Set([document]);
+let shown = new Set(); // what was visible at the last read
+
+const stillness = new CSSStyleSheet();
+stillness.replaceSync("*{caret-color:transparent!important;scroll-behavior:auto!important}");
+
+function note(records, unprompted = !acting) {
+  changes += records.length;
+  if (!shown.size) return;
+  const replaced = new Set(records.filter((record) => record.removedNodes.length).map((record) => record.target));
+  for (const { type, target, addedNodes, removedNodes } of records) {
+    for (const node of type === "attributes" ? [target] : addedNodes) {
+      // Markup that replaces other markup is how clocks and counters tick, unless it brings controls or floats.
+      if (node.nodeType !== 1 || (replaced.has(target) && !controlsIn(node).length && !floats(node))) continue;
+      touched.set(node, unprompted || touched.get(node));
+    }
+    if (unprompted && [...removedNodes].some((node) => node.nodeType === 1 && controlsIn(node).some(vanished)))
+      pending.add("exogenous");
+  }
+}
+
+const observer = new MutationObserver((records) => note(records));
+const observe = (root) => observer.observe(root, { subtree: true, childList: true, attributes: true });
+const visible = (element) => element.checkVisibility({ visibilityProperty: true });
+const appeared = (element) => !shown.has(element) && visible(element) && sized(element.getBoundingClientRect());
+const vanished = (element) => shown.has(element) && !visible(element);
+const floats = (element) => element.matches(NOTICES) || getComputedStyle(element).position === "fixed";
+const controlsIn = (element) => [
+  ...(element.matches(CONTROLS) || listening.has(element) ? [element] : []),
+  ...element.querySelectorAll(CONTROLS),
+  ...(element.shadowRoot?.querySelectorAll(CONTROLS) ?? []),
+];
+
+function signals() {
+  note(observer.takeRecords());
+  for (const [element, unprompted] of touched) {
+    const controls = controlsIn(element);
+    const fresh = controls.some(appeared) || (appeared(element) && [element, ...element.children].some(startsPointer));
+    const notice = appeared(element) && (floats(element) || element.textContent.trim());
+    if (fresh) pending.add("new_element");
+    if (unprompted && (fresh || notice || controls.some(vanished))) pending.add("exogenous");
+  }
+  touched.clear();
+  return [...pending];
+}
+
+function begin() {
+  const before = signals();
+  acting = true;
+  turn += 1;
+  awaited.clear();
+  return before;
+}
+
+function finishAnimations() {
+  for (const root of roots) {
+    if (!root.adoptedStyleSheets.includes(stillness)) root.adoptedStyleSheets.push(stillness);
+    for (const animation of root.getAnimations()) {
+      const endless = animation.effect?.getComputedTiming().endTime === Infinity || !animation.playbackRate;
+      endless ? animation.cancel() : animation.finish();
+    }
+  }
+}
+
+// Settled: nothing that the action started is outstanding, and a frame has passed with no mutation.
+async function settle(bound, restlessBound) {
+  const start = performance.now();
+  const until = (subscribe, ms) => new Promise((done) => (subscribe(done), later(done, ms)));
+  for (let restless = 0; restless < restlessBound && performance.now() - start < bound; ) {
+    finishAnimations();
+    const [before, since] = [changes, performance.now()];
+    if (awaited.size) {
+      await until((done) => (wake = done), start + bound - since);
+      continue;
+    }
+    await until((done) => nextFrame(() => later(done)), 50); // frames out of sight are never painted
+    if (changes === before && !awaited.size) break;
+    restless += performance.now() - since;
+  }
+  note(observer.takeRecords());
+  awaited.clear();
+  acting = false;
+}
+
+const release = (work) => awaited.delete(work) && wake();
+function hold(promise) {
+  if (!acting || depth > 1) return promise;
+  awaited.add(promise);
+  return promise.finally(() => release(promise));
+}
+
+window.setTimeout = (callback, delay, ...args) => {
+  if (typeof callback !== "function") return later(callback, delay, ...args);
+  const [born, level] = [turn, depth + 1];
+  const prompted = acting && level <= 2 && !(delay > SHORT_TIMER); // a longer chain is a loop
+  const id = later(() => {
+    note(observer.takeRecords());
+    depth = level;
+    try {
+      callback.apply(window, args);
+    } finally {
+      depth = 0;
+      note(observer.takeRecords(), !acting || born !== turn);
+      release(id);
+    }
+  }, delay);
+  if (prompted) awaited.add(id);
+  return id;
+};
+window.clearTimeout = (id) => (cancel(id), void release(id));
+window.fetch = (...args) => hold(realFetch(...args));
+
+function after(prototype, method, hook) {
+  const real = prototype[method];
+  prototype[method] = function (...args) {
+    const result = real.apply(this, args);
+    return hook(this, result, ...args) ?? result;
+  };
+}
+for (const body of ["json", "text"]) after(Response.prototype, body, (_, promise) => hold(promise));
+after(XMLHttpRequest.prototype, "send", (request) => {
+  if (request.readyState !== 4) hold(new Promise((done) => request.addEventListener("loadend", done)));
+});
+after(Element.prototype, "attachShadow", (host, root) => void (shadows.set(host, root), roots.add(root), observe(root)));
+after(EventTarget.prototype, "addEventListener", (target, _, type) => {
+  if (target instanceof Element && /^(click|dblclick|mousedown|contextmenu)$/.test(type)) listening.add(target);
+});
+observe(document);
+// Should nobody wait for this document (a frame that came late), it still stops counting as the agent's doing.
+addEventListener("load", () => later(() => turn || awaited.size || (acting = false), 2 * SHORT_TIMER));
