@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urljoin
 
-from ..records import Action
+from ..records import ELEMENT_ACTIONS, Action
 from .reading import call
 
 if TYPE_CHECKING:
@@ -120,7 +120,7 @@ class Hands:
     async def send_msg_to_user(self, text: str) -> None:
         """Give the answer, or say that the task is done. This ends the task."""
 
-    async def report_infeasible(self, reason: str = "") -> None:
+    async def report_infeasible(self, reason: str) -> None:
         """Say why the task cannot be done. This ends the task."""
 
     def _frame(self, ref: str) -> tuple[Frame, str]:
@@ -151,15 +151,14 @@ class Hands:
 _METHODS: dict[str, Callable[..., Any]] = {name: f for name, f in vars(Hands).items() if not name.startswith("_")}
 _PARAMETERS = {name: list(inspect.signature(f).parameters.values())[1:] for name, f in _METHODS.items()}
 
-# name -> (signature, one line of help), for prompts
-ACTIONS = {
-    name: (
-        f"{name}({', '.join(p.name for p in _PARAMETERS[name] if p.default is p.empty and p.kind != p.VAR_POSITIONAL)})",
-        f.__doc__ or "",
-    )
-    for name, f in _METHODS.items()
-}
-COORDINATE_ACTIONS = frozenset({"mouse_click"})
+
+def _signature(name: str) -> str:
+    named = [p for p in _PARAMETERS[name] if p.kind != p.VAR_POSITIONAL]
+    return f"{name}({', '.join(p.name if p.default is p.empty else f'{p.name}={p.default!r}' for p in named)})"
+
+
+ACTIONS = {name: f"{_signature(name)}: {method.__doc__}" for name, method in _METHODS.items()}  # for prompts
+COORDINATE_ACTIONS = tuple(name for name in ACTIONS if name not in ELEMENT_ACTIONS)  # those that need no refs
 
 
 def arguments(action: Action) -> list[Any]:
@@ -173,4 +172,4 @@ def arguments(action: Action) -> list[Any]:
         numeric = [p.annotation == "float" for p in parameters] + [False] * len(given)
         return [float(value) if number else str(value) for value, number in zip(given, numeric, strict=False)]
     except (TypeError, ValueError, OverflowError):
-        raise ValueError(f"write it as {ACTIONS[action.name][0]}") from None
+        raise ValueError(f"write it as {_signature(action.name)}") from None

@@ -40,6 +40,7 @@ class Browser:
         thread.start()
         self._close = weakref.finalize(self, _shut_down, self._engine, self._loop, thread)
         self.last_point: tuple[int, int] | None = None  # where the last action's pointer went
+        self.after_action: Callable[[], object] | None = None  # runs once `act` has its observation, until `reset`
 
     def reset(
         self,
@@ -55,7 +56,7 @@ class Browser:
 
         `scripts` run in every page before its own. `har` is a file for the session's traffic: see `save_har`.
         """
-        self.last_point = None
+        self.last_point = self.after_action = None
         settings = storage_state, tuple(origins), tuple(scripts), proxy, Path(har) if har else None
         return self._run(lambda: self._engine.reset(url, *settings))
 
@@ -92,7 +93,10 @@ class Browser:
             self.last_point = session.last_point
             return page
 
-        return self._in_session(take)
+        page = self._in_session(take)
+        if self.after_action:
+            self.after_action()
+        return page
 
     def observe(self) -> Observation:
         """The page now, with the signals since the last observation."""

@@ -13,9 +13,8 @@ from urllib.parse import unquote_plus
 import msgspec
 from playwright.async_api import Error, Frame
 
-from ..records import Box, Element, Observation
+from ..records import MASK, Box, Element, Observation
 
-MASK = "********"
 _PARTS = [
     (files(__package__) / "js" / f"{name}.js").read_text("utf-8") for name in ("controls", "watch", "read", "act")
 ]
