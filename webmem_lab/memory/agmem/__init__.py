@@ -1,0 +1,5 @@
+"""AGMem: action-grounded visual memory."""
+
+from .memory import AGMem, VisualEntry
+
+__all__ = ["AGMem", "VisualEntry"]

@@ -1,0 +1,87 @@
+"""Wrong stretches: finding them in a finished episode, and noticing one while it happens."""
+
+import re
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import groupby
+
+from ...models.mind import Mind, render, reply_field
+from ...records import ENDING_ACTIONS, Action, Move, Observation, squash
+from ..protocol import Situation
+from .subtasks import describe
+
+CORRECTION_LENGTH = 2
+MOVES_SHOWN = 6
+UNSEEN_EFFECTS = ENDING_ACTIONS | {"scroll"}  # these leave the tree as it was even when they work
+
+
+def page_state(page: Observation) -> Hashable:
+    """What tells one state from another. Digits in running text do not, since pages print clocks."""
+    controls = tuple((e.role, e.name, e.value, e.states) for e in page.elements)
+    return page.url, controls, re.sub(r"\d+", "", " ".join(e.name for e in page.content)) or page.screenshot
+
+
+def useful_moves(moves: Sequence[Move]) -> list[int]:
+    """The positions of those that did not fail, go round in a circle, or lead to a link that was there already."""
+    kept: list[int] = []
+    for at, move in enumerate(moves):
+        if move.failed:
+            continue
+        while kept and _needless_before(moves[kept[-1]], move):
+            kept.pop()
+        kept.append(at)
+        if move.after and move.action.name not in UNSEEN_EFFECTS:
+            arrived = page_state(move.after)
+            circle = [n for n, earlier in enumerate(kept) if page_state(moves[earlier].before) == arrived]
+            if circle and not _only_looks_changed(moves[kept[circle[0]]], move):
+                del kept[circle[0] :]
+    return kept
+
+
+def corrections(moves: Sequence[Move], right: Sequence[int]) -> Iterator[tuple[range, list[int]]]:
+    """The positions of each wrong stretch and of the moves that put it right, the way back included."""
+    for is_right, group in groupby(range(len(moves)), key=right.__contains__):
+        first, last = (stretch := list(group))[0], stretch[-1]
+        if not is_right and (onward := [at for at in right if at > last][:CORRECTION_LENGTH]):
+            back = moves[last].after
+            start = page_state(moves[first].before)
+            returned = back is not None and page_state(back) == start != page_state(moves[last].before)
+            yield (range(first, last), [last, *onward]) if returned else (range(first, last + 1), onward)
+
+
+def divergence(taken: Sequence[Action], proven: Sequence[Action]) -> int | None:
+    """Where a failed episode first did something that a success at the same task never did."""
+    for at, (action, right) in enumerate(zip(taken, proven, strict=False)):
+        if not action.same_as(right):
+            return None if action.name in ENDING_ACTIONS or any(map(action.same_as, proven)) else at
+    return None
+
+
+def in_wrong_state(situation: Situation, mistakes: Sequence[Action], crop: bytes | None, mind: Mind) -> bool:
+    """The detector. Without a model: the last move failed, got nowhere, or is one of the known `mistakes`."""
+    moves = situation.moves
+    recent = [describe(move) for move in moves[-MOVES_SHOWN:]]
+    if mind.model:
+        headings = [element.name[:200] for element in situation.page.content if element.role in ("heading", "alert")]
+        page = {"title": situation.page.title[:200], "headings": headings[:8]}
+        prompt = render(__file__, "detect", goal=situation.goal, moves=recent, picture=bool(crop), **page)
+        reply = mind.ask("wrong-state detector", prompt, [crop] if crop else [])
+        return squash(reply_field(reply, "state")).startswith("wrong")
+    mind.read("wrong-state detector", "\n".join(recent))
+    last = moves[-1]
+    idle = last.action.name not in UNSEEN_EFFECTS and page_state(last.before) == page_state(situation.page)
+    return last.failed or idle or any(map(last.action.same_as, mistakes))
+
+
+def _needless_before(earlier: Move, move: Move) -> bool:
+    """Whether `earlier` only followed a link, away from a page that had the link that `move` follows."""
+    left, followed = earlier.before.element(earlier.action.ref), move.before.element(move.action.ref)
+    if not (left and left.url and followed and followed.url and move.after):
+        return False
+    travelled = earlier.before.url != move.before.url != move.after.url
+    return travelled and any((e.name, e.url) == (followed.name, followed.url) for e in earlier.before.elements)
+
+
+def _only_looks_changed(first: Move, last: Move) -> bool:
+    """A click may change what only a picture shows, as on a canvas or a switch without a role."""
+    after = last.after.screenshot if last.after else None
+    return first is last and not last.action.target and after != first.before.screenshot
