@@ -3,6 +3,8 @@
 from ..lazy import lazy_exports
 
 _EXPORTS = {
+    "graphs": "graph_explorer graph_growth search_steps state_graph",
+    "skills": "alpha_curves alpha_slider skill_ranking skill_windows",
     "style": "colour colours figure save stamp",
 }
 __all__, __getattr__, __dir__ = lazy_exports(__name__, _EXPORTS)
