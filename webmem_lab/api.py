@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+import atexit
+import copy
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from numbers import Integral
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -16,16 +21,34 @@ from .records import Episode
 from .runs.loading import open_store
 from .runs.store import Store
 
+if TYPE_CHECKING:
+    from .agent.loop import Agent
+    from .runs.study import Agents, Study
+
 # A wheel carries notebooks/ and data/ inside the package; a checkout has them beside it.
 _PACKAGE = Path(__file__).parent
 BUNDLED = _PACKAGE if (_PACKAGE / "notebooks").is_dir() else _PACKAGE.parent
 
 
+@dataclass(frozen=True)
+class Fork:
+    """An episode, and what happened instead from one of its steps on. In a notebook they show side by side."""
+
+    original: Episode
+    episode: Episode
+    step: int
+
+    def _repr_html_(self) -> str:
+        from .plots.viewer import side_by_side_html
+
+        return side_by_side_html(self.original, self.episode, from_step=self.step)
+
+
 class Run:
     """A study's results, or imported recordings. Iterating yields whole episodes, one at a time."""
 
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self, store: Store, study: Study | None = None) -> None:
+        self._store, self._study = store, study
         self.path = store.folder
         self.about = store.about()
         self.episodes = store.episodes().assign(evidence=self.about.get("evidence", "measured"))
@@ -68,6 +91,38 @@ class Run:
         memories = [Memory.from_snapshot(s) for s in self._store.snapshots(self._store.stream(agent, found[0], seed))]
         return memories[0] if len(memories) == 1 else memories or None
 
+    def fork(
+        self,
+        episode: str | int | Episode,
+        step: int = 0,
+        agent: Agent | Memory | Sequence[Memory] | None = None,
+        *,
+        memory: Memory | Sequence[Memory] | None = None,
+        suite: Any = None,
+    ) -> Fork:
+        """Rerun an episode from a step on a reset site: by the same agent with this memory or none, or by another.
+
+        A run that was loaded from disk needs `agent` if it used a model, and `suite` if its tasks are your own.
+        """
+        from .agent.loop import Agent
+        from .runs.fork import fork, recorded_agent, recorded_suite
+        from .suites.own import as_suites
+
+        if not (settings := self.about.get("settings")):
+            raise WebmemError("Recordings have no site to go back to: only a study's episodes can be forked.")
+        original = episode if isinstance(episode, Episode) else self.episode(episode)
+        name, on, study = original.agent, original.suite, self._study
+        if not isinstance(agent, Agent):
+            memory = memory if agent is None else agent
+            agent = study.agents[name] if study else recorded_agent(settings["agents"][name])
+            memory = [] if memory is None else memory
+        if memory is not None:
+            agent = agent.fresh()
+            agent.memories = copy.deepcopy(memory if isinstance(memory, Sequence) else [memory])
+        if suite is None:
+            suite = study.suites[on] if study else recorded_suite(settings["suites"][on])
+        return Fork(original, fork(original, step, agent, as_suites(suite)[0], settings["tasks"]), step)
+
     def compare(self, baseline: str, **options: Any) -> pd.DataFrame:
         """Each other agent's paired difference from the baseline, with its interval."""
         from .analysis.comparison import compare
@@ -96,6 +151,35 @@ class Run:
     def _details(self, table: str) -> pd.DataFrame:
         rows = self._store.details(table)
         return rows[rows.episode.isin(self.episodes.id)].reset_index(drop=True)  # a study may still be writing
+
+
+def study(
+    agents: Agents,
+    suite: Any,
+    tasks: int | None = None,
+    seeds: int | Iterable[int] = 1,
+    out: str | Path | None = None,
+    *,
+    demos: int = 0,
+    attempts: int = 1,
+    workers: Any = 1,
+    max_tokens: int | None = None,
+    progress: bool = True,
+) -> Run:
+    """Run every agent on the same tasks in the same order, once for each seed. Call again to resume.
+
+    `suite` is a suite or its name, a list of them, a list of Tasks, or a task file. `tasks` is the total in a stream,
+    by default one of each template. Without `out`, the run lasts as long as this process. `demos` reference solutions
+    of each template are taught first, and a task gets up to `attempts` tries. `workers` is a number of processes or a
+    Dask client. No episode starts once the run has spent `max_tokens`.
+    """
+    from .runs.study import Study
+
+    design = Study.of(agents, suite, tasks, seeds, demos, attempts)
+    if out is None:
+        out = tempfile.mkdtemp(prefix="webmem-run-")
+        atexit.register(shutil.rmtree, out, ignore_errors=True)
+    return Run(design.run(out, workers, max_tokens, progress), design)
 
 
 def load(path: str | Path) -> Run:

@@ -50,7 +50,7 @@ def _episode_row(episode: Episode) -> Row:
         "used": sum(bool(step.used) for step in episode.steps),
         "model": str(episode.notes.get("model", "")),
         "drifted": bool(episode.notes.get("drifted")),
-        "interrupted": bool(episode.notes.get("interrupted")),
+        "interrupted": bool(episode.notes.get("interruptions")),
     }
 
 

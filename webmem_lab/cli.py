@@ -1,0 +1,129 @@
+"""The command line: a thin layer for long runs."""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+import webmem_lab as wl
+
+from .errors import WebmemError
+
+if TYPE_CHECKING:
+    from .api import Run
+
+DEMO_TASKS = 12
+
+app = typer.Typer(
+    help="A workbench for web-agent memory.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,  # its tracebacks can show local variables, and so a key
+)
+
+
+@app.command()
+def demo(
+    out: Annotated[Path, Option(help="The folder for the run and its report.")] = Path("runs/demo"),
+    tasks: Annotated[int, Option(help="Tasks for each agent.")] = DEMO_TASKS,
+) -> None:
+    """Run the local agent with and without R2D2 on a real shop's admin site. Needs no key."""
+    with _one_message():
+        print(f"Plain against R2D2: {tasks} tasks each on the admin site. The first run also builds the site.")
+        _show(wl.study(["plain", "r2d2"], "admin", tasks=tasks, out=out, workers=2))
+
+
+@app.command()
+def run(
+    suite: Annotated[list[str], Option(help="admin, shop, tracker, miniwob, webarena or a task file. Repeatable.")],
+    agent: Annotated[list[str], Option(help="A preset, such as plain, r2d2, sgdr, agmem, sdo or all. Repeatable.")],
+    out: Annotated[Path, Option(help="The run's folder. Give it again to resume.")],
+    tasks: Annotated[int | None, Option(help="Tasks in a stream. By default, one of each template.")] = None,
+    seeds: Annotated[int, Option(help="Streams for each agent and suite.")] = 1,
+    model: Annotated[str | None, Option(help="A language model's name. Without one, the local agent acts.")] = None,
+    base_url: Annotated[str | None, Option(help="An OpenAI-compatible server for the model.")] = None,
+    vision: Annotated[bool, Option(help="Whether the model sees images.")] = False,
+    demos: Annotated[int, Option(help="Reference solutions of each template to teach first.")] = 0,
+    attempts: Annotated[int, Option(help="Tries at each task.")] = 1,
+    workers: Annotated[int, Option(help="Streams to run at once.")] = 1,
+    max_tokens: Annotated[int | None, Option(help="Stop once the run has spent this many.")] = None,
+) -> None:
+    """Run a study, or resume it. The first agent is the baseline."""
+    with _one_message():
+        if (base_url or vision) and not model:
+            raise WebmemError("--base-url and --vision describe a model: name it with --model.")
+        chat = wl.ChatModel(model, base_url, vision=vision) if model else None
+        agents = {name: wl.preset(name, chat) for name in agent}
+        options = {"demos": demos, "attempts": attempts, "workers": workers, "max_tokens": max_tokens}
+        _show(wl.study(agents, suite, tasks, seeds, out, **options))
+
+
+@app.command()
+def report(
+    folder: Annotated[Path, Argument(help="A run, or another tool's recordings.")],
+    baseline: Annotated[str | None, Option(help="The agent to compare with. By default plain, or the first.")] = None,
+    out: Annotated[Path | None, Option(help="The HTML file. By default report.html in the run's folder.")] = None,
+) -> None:
+    """Print a run's comparison, and write it as one self-contained page."""
+    with _one_message():
+        loaded = wl.load(folder)
+        imported = loaded.about["evidence"] == "recorded"  # its store is in the cache, and its source is not ours
+        _show(loaded, baseline, out or (Path("report.html") if imported else None))
+
+
+@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+def lab(
+    context: typer.Context,
+    folder: Annotated[Path, Option(help="Where your copy goes.")] = Path("webmem-notebooks"),
+    launch: Annotated[bool, Option(help="Whether to start JupyterLab, which gets any further options.")] = True,
+) -> None:
+    """Open JupyterLab on your own copy of the notebooks. A file that is already there is never replaced."""
+    from .api import BUNDLED
+
+    with _one_message():
+        folder.mkdir(parents=True, exist_ok=True)
+        new = [path for path in (BUNDLED / "notebooks").glob("*.ipynb") if not (folder / path.name).exists()]
+        for path in new:
+            with tempfile.TemporaryDirectory(dir=folder) as scratch:  # half a copy would pass for the user's edit
+                shutil.copyfile(path, Path(scratch, path.name)).replace(folder / path.name)
+        print(f"Your notebooks are in {folder} ({len(new)} newly copied).", flush=True)
+    if launch:
+        jupyter = subprocess.Popen([sys.executable, "-P", "-m", "jupyterlab", *context.args], cwd=folder)
+        while jupyter.returncode is None:
+            with suppress(KeyboardInterrupt):  # Jupyter gets it too, and asks before it stops
+                jupyter.wait()
+        raise typer.Exit(jupyter.returncode)
+
+
+def _show(run: "Run", baseline: str | None = None, page: Path | None = None) -> None:
+    table = run.episodes
+    if table.empty:
+        raise WebmemError(f"The run in {run.path} has no episodes yet.")
+    agents = list(table.agent.unique())
+    baseline = baseline or ("plain" if "plain" in agents else agents[0])
+    print(f"\n{run.summary().to_string(float_format='{:.2f}'.format)}")
+    if agents != [baseline]:
+        print(f"\nAgainst {baseline}:\n{run.compare(baseline).to_string(float_format='{:.2f}'.format)}")
+    if (table.split == "dev").any():
+        print("\nScores on development templates are tuned-on: the local agent was built with them in view.")
+    print(f"Report: {run.report(page or run.path / 'report.html', baseline)}")
+
+
+@contextmanager
+def _one_message() -> Iterator[None]:
+    try:
+        yield
+    except (WebmemError, ValueError, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        raise typer.Exit(1) from None
+    except KeyboardInterrupt:
+        print("Stopped. The same command resumes.", file=sys.stderr)
+        raise typer.Exit(130) from None
