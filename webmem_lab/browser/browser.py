@@ -31,7 +31,7 @@ class Browser:
     """
 
     def __init__(self, *, headless: bool = True, timeout: float = 60.0) -> None:
-        self._engine = Engine(find_chromium(), headless)
+        self._engine = Engine(find_chromium(headless), headless)
         self._timeout = timeout
         # Jupyter sets a loop policy on Windows under which no subprocess can start.
         self._loop: asyncio.AbstractEventLoop = getattr(asyncio, "ProactorEventLoop", asyncio.SelectorEventLoop)()
@@ -107,11 +107,10 @@ class Browser:
         return self._in_session(Session.signals)
 
     def evaluate(self, js: str, arg: Any = None) -> Any:
-        """The value of a JavaScript expression, or of a function called with `arg`. An open dialog is dismissed."""
+        """The value of a JavaScript expression, or of a function called with `arg`. None while a dialog is open."""
 
         async def run(session: Session) -> Any:
-            await session.answer(accept=False)
-            return await session.unless_dialog(session.page.evaluate(js, arg))
+            return None if session.dialog else await session.unless_dialog(session.page.evaluate(js, arg))
 
         return self._in_session(run)
 

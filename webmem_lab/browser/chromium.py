@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ..errors import WebmemError
 
+HEADLESS_SHELL = "chromium-headless-shell"  # Chromium without its windows: a page load costs far less
 COMMANDS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 USUAL_PLACES = (
     "/usr/bin/chromium",
@@ -21,10 +22,28 @@ USUAL_PLACES = (
     r"%LOCALAPPDATA%\Google\Chrome\Application\chrome.exe",
     r"%PROGRAMFILES(X86)%\Microsoft\Edge\Application\msedge.exe",
 )
-FLAGS = ("--disable-gpu", "--disable-smooth-scrolling", "--disable-partial-raster")
+# Chromium heeds only the last such list, so this one repeats those of Playwright's that matter here.
+FEATURES_OFF = """
+    AvoidUnnecessaryBeforeUnloadCheckSync DestroyProfileOnBrowserClose HttpsUpgrades HttpsFirstBalancedModeAutoEnable
+    LensOverlay MediaRouter PaintHolding ThirdPartyStoragePartitioning AvoidCorsURLLoaderRestartOnRedirect
+    OptimizationHints NetworkTimeServiceQuerying AimEnabled PreconnectToSearch msForceBrowserSignIn
+    AutofillServerCommunication Translate BackForwardCache RenderDocument SpareRendererForSitePerProcess
+    WebUIOmniboxPopup WebUIOmniboxAimPopup PreloadTopChromeWebUI
+"""
+NOWHERE = "http://localhost:0"  # Chromium refuses this port before it opens a socket
+FLAGS = (
+    "--disable-gpu",
+    "--disable-smooth-scrolling",
+    "--disable-partial-raster",  # or an unchanged page's pixels depend on what was painted before
+    f"--disable-features={','.join(FEATURES_OFF.split())}",
+    # These services have no switch that turns them off.
+    f"--gaia-url={NOWHERE}",
+    f"--component-updater=url-source={NOWHERE}",
+    f"--gcm-checkin-url={NOWHERE}",
+)
 
 
-def find_chromium() -> str:
+def find_chromium(headless: bool = True) -> str:
     """The browser's path: `WEBMEM_BROWSER`, then PATH, then Playwright's own install, then the usual places."""
     if setting := os.environ.get("WEBMEM_BROWSER"):
         if path := shutil.which(Path(setting).expanduser()):
@@ -32,7 +51,8 @@ def find_chromium() -> str:
         raise WebmemError(
             f"WEBMEM_BROWSER is {setting!r}, which is not a program. Name Chromium or Chrome, or unset it."
         )
-    path = _first(*COMMANDS) or _first(_playwrights_own(), *map(os.path.expandvars, USUAL_PLACES))
+    commands = (HEADLESS_SHELL, *COMMANDS) if headless else COMMANDS
+    path = _first(*commands) or _first(_playwrights_own(), *map(os.path.expandvars, USUAL_PLACES))
     if not path:
         raise WebmemError(
             "No Chromium or Chrome was found. Install one (`python -m playwright install chromium`, or your system's "

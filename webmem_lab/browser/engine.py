@@ -126,7 +126,7 @@ class Engine:
         try:
             tab = session.tab
             for script in self._scripts:
-                await script.dispose()
+                await script.__aexit__(None, None, None)
             session.guard = Guard()
             # The blank page inherits the origin, so it can clear what the page's last handlers wrote.
             async with tab.page.expect_navigation(url="about:blank", wait_until="commit", timeout=2000):

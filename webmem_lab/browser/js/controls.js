@@ -14,6 +14,7 @@ const MASK = "********";
 
 const shadows = new WeakMap(); // closed roots too
 const listening = new WeakSet(); // elements with a mouse listener of their own
+const labelsOf = new Map(); // `element.labels` would search the whole document for each field
 const passwords = new WeakSet(); // a field stays secret after "show password"
 
 const tidy = (text) => (text ?? "").replace(/[\s\u200b\ue000-\uf8ff]+/g, " ").trim().toWellFormed();
@@ -63,7 +64,7 @@ function nameOf(element, role) {
     labels(ids.map((id) => element.getRootNode().getElementById(id))) ||
     tidy(element.ariaLabel) ||
     (pushed && tidy(element.alt || element.value || { submit: "Submit", reset: "Reset" }[element.type])) ||
-    (element.localName !== "button" && labels(element.labels ?? [])) ||
+    (element.localName !== "button" && labels(labelsOf.get(element) ?? [])) ||
     (!FIELD_ROLES.has(role) && tidy(textIn(element))) ||
     tidy(element.getAttribute("alt") || element.getAttribute("title") || element.getAttribute("placeholder")) ||
     (!FIELD_ROLES.has(role) && tidy(element.querySelector("title")?.textContent || element.textContent)) ||
@@ -108,7 +109,7 @@ function surfaceOf(element) {
   }
   if (element.type !== "checkbox" && element.type !== "radio") return element;
   const hidden = !sized(element.getBoundingClientRect()) || getComputedStyle(element).opacity === "0";
-  return (hidden && element.labels?.[0]) || element;
+  return (hidden && labelsOf.get(element)?.[0]) || element;
 }
 
 function middleOf(element) {
@@ -141,7 +142,7 @@ function blockedTest() {
   return (element) => {
     if (element.closest("[inert]") || (modal && !holds(modal, element))) return true;
     const [x, y] = middleOf(element);
-    const cover = coverAt(element, x, y);
+    const cover = y < 0 || y > innerHeight ? undefined : coverAt(element, x, y);
     if (cover === undefined) return Boolean(overlay) && !modal && !pinned(element);
     if (!cover) return false;
     const bar = !overlay && !pinned(element) && pinned(cover)?.getBoundingClientRect();

@@ -63,6 +63,8 @@ function read(prefix) {
   const found = signals();
   pending.clear();
   shown = new Set();
+  labelsOf.clear();
+  for (const root of roots) for (const label of root.querySelectorAll("label")) labelsOf.set(label.control, [...(labelsOf.get(label.control) ?? []), label]);
   const items = [], lines = [], containers = [], secrets = [], standIns = new Set(), headers = new Map();
   const blocked = blockedTest();
   let run = []; // text nodes that read as one piece
@@ -180,17 +182,22 @@ function read(prefix) {
     if (context.length > LONGEST_RECORD || row.querySelector("table,iframe,h1,h2,h3") || !cells.length) return;
     const table = row.closest("table,[role=table],[role=grid]");
     const heads = (cell) => cell?.node.matches("th,[role=columnheader],[role=rowheader]");
-    const isHeader = cells.length > 1 && (row.matches("thead>tr") || cells.every((c) => heads(c) || !c.inside.length));
-    const columns = cells.flatMap((cell) => Array(cell.node.colSpan ?? 1).fill(cell));
-    if (isHeader && !(headers.has(table) && columns.length > cells.length)) headers.set(table, columns.map((cell) => cell.text));
+    const texts = cells.flatMap((cell) => Array(cell.node.colSpan ?? 1).fill(cell.text));
+    const onlyHeads = cells.every((cell) => (heads(cell) ? cell.inside.every((item) => item.role !== "button") : !cell.inside.length));
+    const isHeader = cells.length > 1 && (row.matches("thead>tr") || (onlyHeads && `${headers.get(table) ?? texts}` === `${texts}`));
+    if (isHeader) headers.set(table, texts);
     const above = headers.get(table)?.length === cells.length ? headers.get(table) : [];
+    // Labels beside their fields, or a lone cell, make a layout and not a record.
+    const layout = !above.length && (cells.filter((cell) => cell.inside.length).length === 1 ||
+      cells.some((cell, i) => heads(cells[i - 1]) && cell.inside.some(isField)));
     cells.forEach((cell, i) => {
-      const paired = !heads(cell) && (heads(cells[i - 1]) || cells.length === 2 || cell.inside.some(isField));
+      const paired = heads(cells[i - 1]) ? !heads(cell) || i === cells.length - 1 && i === 1 : !heads(cell) && (cells.length === 2 || cell.inside.some(isField));
       const beside = paired && cells[i - 1]?.text.length <= LONGEST_LABEL ? cells[i - 1].text : "";
-      const label = isHeader && headers.get(table)?.[0] === cells[0].text ? "" : above[i] || beside;
+      const label = isHeader ? "" : above[i] || beside;
       const role = isHeader ? "columnheader" : heads(cell) && !above.length ? "rowheader" : "cell";
       for (const item of cell.inside) {
-        Object.assign(item, { label: item.label || label, context: isHeader ? "" : context });
+        Object.assign(item, { label: item.label || label, context: isHeader || layout ? "" : context });
+        if (layout && item.region === "table" && row.closest("form")) item.region = "form";
         if (item.role === "text") item.role = role;
       }
       // A value that is a link can still be read as a cell.
