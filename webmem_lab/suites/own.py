@@ -41,7 +41,7 @@ class OwnTasks:
             [t.id, t.template, t.goal, t.start_url, t.origins, t.max_steps, isinstance(t.check, Expected) and t.check]
             for t in self._tasks
         ]
-        return {"name": self.name, "tasks": len(facts), "digest": _digest(facts)}
+        return {"own": self.name, "tasks": len(facts), "digest": _digest(facts)}
 
     def open(self) -> AbstractContextManager[OwnTasks]:
         return nullcontext(self)

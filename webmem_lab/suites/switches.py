@@ -13,7 +13,7 @@ from numbers import Integral
 from typing import Any
 
 from ..browser import Browser
-from ..records import Action, Observation, Target, squash
+from ..records import CELL_BREAK, Action, Observation, Target, squash
 from .task import Task
 
 KINDS = ("cookies", "modal", "toast", "value")
@@ -87,7 +87,7 @@ class Interrupter:
     events: list[dict[str, Any]] = field(default_factory=list)
 
     def __call__(self) -> None:
-        self.events += self.browser.evaluate("action => window.webmemInterrupt?.(action) ?? []", self.action)
+        self.events += self.browser.evaluate("action => window.webmemInterrupt?.(action)", self.action) or []
         self.action += 1
 
 
@@ -139,8 +139,9 @@ class Drift:
     def _follow(self, action: Action) -> list[Action]:
         if not (target := action.target):
             return [action]
-        name, label = (self.labels.get(squash(old), old) for old in (target.name, target.label))
-        reworded = replace(action, target=replace(target, name=name, label=label))
+        words = (target.name, target.label, *target.context.split(CELL_BREAK))
+        name, label, *cells = (self.labels.get(squash(old), old) for old in words)
+        reworded = replace(action, target=Target(target.role, name, label, CELL_BREAK.join(cells)))
         if target.role == "link" and not target.context and squash(target.name) in self.moved:
             return [Action("click", target=Target("button", self.menu)), reworded]
         return [reworded]
