@@ -89,7 +89,7 @@ def _find(memory: R2D2, episode: Episode) -> dict[str, Any]:
         "kinds": len(graph.pages.kinds),
         "in_graph": needed is not None,
         "reachable": expanded > 0,
-        "replayable": reaches(lambda a, b: graph.edges[whole.usable[a][b]["key"]].mode == "replay"),
+        "replayable": reaches(lambda a, b: whole.replayable(graph.edges[whole.usable[a][b]["key"]])),
         "last_page_reachable": reaches(lambda a, b: True, graph.pages.kind(moves[-1].after or moves[-1].before)),
         "top_1": ranked <= 1,
         "top_5": ranked <= 5,

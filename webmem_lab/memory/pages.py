@@ -58,8 +58,9 @@ class Kind:
         place = address(page.url)
         headings = [element.name for element in page.content if element.role == "heading"][:3]
         chosen = [element.value for element in page.elements if element.role == "combobox"]
-        printed = set(_words(" ".join([page.title, *headings, *chosen])))
-        named = tuple(at for at, part in enumerate(place) if at and (part == ANY or set(_words(part)) <= printed))
+        owners = [e.name for e in page.elements[:200] if e.role == "link" and not is_chrome(e)] * ("#" in place)
+        printed = set(_words(" ".join([page.title, *headings, *chosen, *owners])))
+        named = tuple(at for at, part in enumerate(place) if at and set(_words(part)) <= printed)
         return cls(place, _masked(page.title), tuple(sorted(skeleton(page))), named, place)
 
     def likeness(self, other: Kind) -> float:
@@ -69,8 +70,13 @@ class Kind:
         if self.address == other.address:
             return 1 + overlap + (self.title == other.title) if self.title == other.title or overlap >= 1 / 3 else 0
         differing = [at for at, (a, b) in enumerate(zip(self.address, other.address, strict=False)) if a != b]
-        if overlap < LIKE_CONTROLS or len(mine & theirs) < 3 or not set(differing) <= {*self.named} & {*other.named}:
+        if overlap < LIKE_CONTROLS or len(mine & theirs) < 2 or not set(differing) <= {*self.named} & {*other.named}:
             return 0
+        depths = {len(self.address), len(other.address)}
+        if differing and len(depths) > 1 and min(depths) == 2:
+            return 0  # a page at the top of the site is not a deeper record
+        if len(depths) == 1 and ("#", "#") in zip(self.address, other.address, strict=True):
+            return overlap  # a numbered record's title is its own
         names = set(_words(" ".join(set(self.address) ^ set(other.address))))
         return overlap if set(_words(self.title)) - names == set(_words(other.title)) - names else 0
 

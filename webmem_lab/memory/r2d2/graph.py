@@ -23,6 +23,7 @@ Mode = Literal["replay", "manual", "write"]  # manual: a choice of record, or a 
 
 EDGES_PER_PAIR = 3
 REQUESTS_PER_NODE = 16
+BY_HAND = 4  # the cost of an action that the agent must choose for itself
 THUMBNAIL = (320, 200)
 
 
@@ -60,6 +61,7 @@ class Edge:
     routine: Routine
     mode: Mode
     site_wide: bool = False  # it starts in a menu, so other pages may have it too
+    picked: tuple[str, ...] = ()  # the words that its last click put in the address, if no parameter stands for them
     episode: str = ""
     worked: int = 0
     broke: int = 0
@@ -68,10 +70,9 @@ class Edge:
     def trust(self) -> float:
         return self.worked / (self.worked + 2 * self.broke)
 
-    @property
-    def cost(self) -> float:
-        """In actions. One that the agent must choose for itself counts thrice."""
-        return len(self.routine.actions) * (1 if self.mode == "replay" else 3) / self.trust
+    def cost(self, runs: bool = True) -> float:
+        """In actions, and dearer if it cannot be replayed or has broken before."""
+        return len(self.routine.actions) * (1 if runs else BY_HAND) / self.trust
 
     def __str__(self) -> str:
         return ", ".join(action.describe() for action in self.routine.actions)
@@ -100,12 +101,16 @@ class StateGraph:
                 arrival, stay = source, []
             if source != here and hop.move.action.name not in ("go_back", "go_forward"):
                 edge = self._edge(source, here, [hop], goal)
-                if self.picks_record(hop, here) and any(earlier.typed for earlier in stay):
+                if self._names_record(_picked(hop), here) and any(earlier.typed for earlier in stay):
                     # The record was found by a search, so the next one will have to be too.
                     whole = self._edge(arrival, here, [*stay, hop], goal)
                     edge = whole if whole.mode == "replay" else edge
                 self._keep(replace(edge, episode=episode))
             arrival, stay = (arrival, [*stay, hop]) if self.nodes[here].kind == self.nodes[source].kind else (here, [])
+        for edge in self.edges.values():
+            # Only a second record shows that the first was one.
+            if edge.mode == "replay" and self._names_record(edge.picked, edge.target):
+                edge.mode, edge.site_wide = "manual", False
 
     def visit(self, page: Observation, base: str = "", episode: str = "") -> str:
         """The page's node, which is made if it is new."""
@@ -153,16 +158,6 @@ class StateGraph:
         node = self.nodes[name]
         return " + ".join(["/" + "/".join(self.pages.kinds[node.kind].pattern[1:]), *node.opened])
 
-    def picks_record(self, hop: Hop, reached: str) -> bool:
-        """Whether the move chose one record out of many, so that it is right only for a goal about that record."""
-        pattern = "/".join(self.pages.kinds[self.nodes[reached].kind].pattern[1:])
-        target = hop.move.action.target
-        if not target or hop.typed or hop.after.url == hop.move.before.url or not (ANY in pattern or "#" in pattern):
-            return False
-        old, new = (set(re.findall(r"[^\W_]+", unquote(p.url).casefold())) for p in (hop.move.before, hop.after))
-        varying = new - old - set(re.findall(r"[^\W_]+", pattern))
-        return bool(varying and (target.context or varying & set(re.findall(r"[^\W_]+", squash(target.name)))))
-
     def to_networkx(self) -> nx.MultiDiGraph:
         """With plain attributes only, so that any of networkx's writers takes it."""
         graph = nx.MultiDiGraph()
@@ -173,10 +168,17 @@ class StateGraph:
             graph.add_edge(edge.source, edge.target, key, actions=str(edge), mode=edge.mode, trust=edge.trust)
         return graph
 
+    def _names_record(self, words: Sequence[str], node: str) -> bool:
+        """Whether any of the words stands where the addresses of the node's kind vary."""
+        if not words:
+            return False
+        pattern = "/".join(self.pages.kinds[self.nodes[node].kind].pattern[1:])
+        return (ANY in pattern or "#" in pattern) and not _words(pattern).issuperset(words)
+
     def _edge(self, source: str, target: str, trail: Sequence[Hop], goal: str) -> Edge:
         moves = [move for hop in trail for move in (*hop.typed, hop.move)]
         chooses = [move.action.name in TYPING for move in moves]
-        chooses[-1] |= self.picks_record(trail[-1], target)
+        chooses[-1] |= self._names_record(_picked(trail[-1]), target)
         lifted = generalise("", [move.action for move, choice in zip(moves, chooses, strict=True) if choice], goal)
         choices = iter(lifted.actions)
         actions = [next(choices) if choice else _fixed(m.action) for m, choice in zip(moves, chooses, strict=True)]
@@ -188,9 +190,10 @@ class StateGraph:
         mode: Mode = "write" if "write" in effects else "replay" if plain else "manual"
         first = moves[0].before.element(moves[0].action.ref)
         site_wide = mode == "replay" and bool(first and is_chrome(first))
+        picked = () if chooses[-1] else _picked(trail[-1])
         if mode == "write":
             return Edge(source, target, Routine("", (actions[-1],)), mode)
-        return Edge(source, target, replace(lifted, actions=tuple(actions)), mode, site_wide)
+        return Edge(source, target, replace(lifted, actions=tuple(actions)), mode, site_wide, picked)
 
     def _keep(self, edge: Edge) -> None:
         def alike(other: Edge) -> bool:
@@ -201,9 +204,20 @@ class StateGraph:
         twins = {key: e for key, e in self.edges.items() if (e.source, e.target) == (edge.source, edge.target)}
         if not (key := next((key for key in twins if alike(twins[key])), "")):
             if len(twins) >= EDGES_PER_PAIR:
-                del self.edges[max(twins, key=lambda twin: twins[twin].cost)]
+                del self.edges[max(twins, key=lambda twin: twins[twin].cost(twins[twin].mode == "replay"))]
             self.edges[key := str(self.clock)] = edge
         self.edges[key].worked += 1
+
+
+def _picked(hop: Hop) -> tuple[str, ...]:
+    """The words that a click put in the address, if it was on one of many rows or on a link of that very name."""
+    target = hop.move.action.target
+    new = _words(unquote(hop.after.url)) - _words(unquote(hop.move.before.url))
+    return tuple(sorted(new if target.context else new & _words(target.name))) if target and not hop.typed else ()
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[^\W_]+", text.casefold()))
 
 
 def _fixed(action: Action) -> Action:

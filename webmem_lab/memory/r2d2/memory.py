@@ -14,13 +14,13 @@ import networkx as nx
 from ...records import Action, Item, Observation
 from ..pages import address
 from ..protocol import Experience, Memory, Sandbox, Situation
-from ..values import guess_arguments, without_values
+from ..values import without_values
 from .effects import fills_in, hops
 from .explore import explore
 from .graph import StateGraph, request_key
 from .reflect import Entry, better, reflect, trajectory
 from .routes import PREFIX, blame, expected, route
-from .search import Path, Search, ways
+from .search import Path, Search
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -148,14 +148,14 @@ class R2D2(Memory):
         visited = self._kinds(pages) if wanted else set()
         if not wanted or graph.nodes[wanted[0].node].kind in visited:
             return []
-        usable, start = ways(graph, situation.page)
+        usable, start = search.ways(situation.page)
         onward = nx.single_source_dijkstra_path(usable, start)
         tried = {used for step in situation.steps for used in step.used if used.startswith(PREFIX)}
         items: dict[str, Item] = {}
         for path in (p for p in wanted if p.node in onward and graph.nodes[p.node].kind not in visited):
             edges = tuple(usable[a][b]["key"] for a, b in pairwise(onward[path.node]))
             names = [item.routine.name for item in items.values() if item.routine]
-            item = route(graph, replace(path, edges=edges), situation.goal, self.mind, names)
+            item = route(search, replace(path, edges=edges), names)
             if item and item.id not in tried:
                 items.setdefault(item.id, item)
         return list(items.values())
@@ -181,14 +181,12 @@ class R2D2(Memory):
         moves, goal = experience.moves, experience.goal
         if experience.success:
             return Entry(goal, key, "success", trajectory(moves), episode=experience.episode)
-        ranked = self.search(goal, experience.steps[0].page).ranked if self.graph.nodes else []
-        best = ranked[0] if ranked and ranked[0].fit >= LEAST_FIT else Path("", (), 0)
-        seen = self._kinds([page for move in moves for page in (move.before, move.after) if page])
-        lost = best.fit >= SURE_FIT and self.graph.nodes[best.node].kind not in seen
-        way: list[Action] = []
-        for routine in (self.graph.edges[edge].routine for edge in best.edges):
-            values = guess_arguments(routine, goal, self.mind.encoder)
-            way += routine.bind(*values) if values else routine.actions
+        way, lost = list[Action](), False
+        search = self.search(goal, experience.steps[0].page)
+        if search.ranked and (best := search.ranked[0]).fit >= LEAST_FIT:
+            way = [action for edge in best.edges for action in search.actions(self.graph.edges[edge])]
+            seen = self._kinds([page for move in moves for page in (move.before, move.after) if page])
+            lost = best.fit >= SURE_FIT and self.graph.nodes[best.node].kind not in seen
         like = next((entry for entry, cosine in self._nearest([key]) if cosine >= LIKE_REQUEST), None)
         return reflect(experience, key, way, lost, like, self.mind)
 

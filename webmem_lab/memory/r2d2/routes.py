@@ -4,32 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from ...models.mind import Mind
 from ...records import Action, Item, Observation, Parameter, Routine, Step
-from ..values import goal_values, guess_arguments, identifier
+from ..values import goal_values, identifier
 from .graph import Edge, StateGraph
-from .search import Path
+from .search import Path, Search
 
 PREFIX = "route:"  # of an item's id, which goes on with the keys of its edges
 
 
-def replayable(edge: Edge, goal: str, mind: Mind) -> bool:
-    """A model brings its own arguments. The local agent has only those that the goal spells out."""
-    return edge.mode == "replay" and (bool(mind.model) or guess_arguments(edge.routine, goal, mind.encoder) is not None)
-
-
-def route(graph: StateGraph, path: Path, goal: str, mind: Mind, taken: Sequence[str] = ()) -> Item | None:
+def route(search: Search, path: Path, taken: Sequence[str] = ()) -> Item | None:
     """The path up to the first edge that the agent must take for itself. None if that leaves no other page."""
+    graph = search.graph
     edges = [graph.edges[key] for key in path.edges]
-    count = next((at for at, edge in enumerate(edges) if not replayable(edge, goal, mind)), len(edges))
+    count = next((at for at, edge in enumerate(edges) if not search.replayable(edge)), len(edges))
     if not count:
         return None
     actions: list[Action] = []
     parameters: dict[str, Parameter] = {}
-    cues = {value.text: value.cue for value in goal_values(goal)}
+    cues = {value.text: value.cue for value in goal_values(search.goal)}
     for edge in edges[:count]:
         wanted = edge.routine.parameters
-        values = guess_arguments(edge.routine, goal, mind.encoder) or [parameter.example for parameter in wanted]
+        values = search.arguments(edge) or [parameter.example for parameter in wanted]
         for parameter, value in zip(wanted, values, strict=True):
             name = identifier(parameter.name, [known.name for known in parameters.values()])
             parameters.setdefault(value, Parameter(name, value, cues.get(value, parameter.cue)))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import heapq
+import math
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -12,9 +13,9 @@ from itertools import islice
 import networkx as nx
 
 from ...models.mind import Mind, render, reply_field
-from ...records import Observation
-from ..values import without_values
-from .graph import StateGraph
+from ...records import Action, Observation, Routine
+from ..values import guess_arguments, without_values
+from .graph import Edge, StateGraph
 
 HERE = "(here)"  # the node of a page that the graph does not know
 HEURISTIC_SCALE = 12.0  # h, in actions, of a node with no promise
@@ -29,24 +30,6 @@ class Path:
     edges: tuple[str, ...]
     cost: float
     fit: float = 0.0  # how likely its last page is the one that the request needs
-
-
-def ways(graph: StateGraph, page: Observation) -> tuple[nx.DiGraph, str]:
-    """The cheapest edge between each two nodes that is no write, and the page's node. Menus lead on from any page."""
-    start = state if (state := graph.pages.state(page)) in graph.nodes else HERE
-    usable = nx.DiGraph()
-    usable.add_node(start)
-    on_page = {(element.role, element.name) for element in page.elements}
-    for key, edge in graph.edges.items():
-        if edge.mode == "write" or edge.trust < LEAST_TRUST:
-            continue
-        first = edge.routine.actions[0].target
-        borrowed = edge.site_wide and first and (first.role, first.name) in on_page
-        for source, cost in [(edge.source, edge.cost), *([(start, edge.cost + 0.1)] if borrowed else [])]:
-            known = usable.get_edge_data(source, edge.target)
-            if source != edge.target and (not known or cost < known["weight"]):
-                usable.add_edge(source, edge.target, key=key, weight=cost)
-    return usable, start
 
 
 def a_star(
@@ -74,9 +57,44 @@ class Search:
 
     def __init__(self, graph: StateGraph, goal: str, page: Observation, mind: Mind, expansions: int) -> None:
         self.graph, self.goal, self.mind = graph, goal, mind
-        self.usable, self.start = ways(graph, page)
+        self._arguments: dict[Routine, tuple[str, ...] | None] = {}
+        self.usable, self.start = self.ways(page)
         self.promise: dict[str, float] = {}
         self.expanded = a_star(self.usable, self.start, self.heuristic, expansions)
+
+    def ways(self, page: Observation) -> tuple[nx.DiGraph, str]:
+        """The cheapest edge between each two nodes that is no write, and the page's node."""
+        start = state if (state := self.graph.pages.state(page)) in self.graph.nodes else HERE
+        usable = nx.DiGraph()
+        usable.add_node(start)
+
+        def offer(source: str, key: str, cost: float) -> None:
+            known = usable.get_edge_data(source, target := self.graph.edges[key].target)
+            if source != target and (not known or cost < known["weight"]):
+                usable.add_edge(source, target, key=key, weight=cost)
+
+        on_page = {(element.role, element.name) for element in page.elements}
+        for key, edge in self.graph.edges.items():
+            if edge.mode == "write" or edge.trust < LEAST_TRUST:
+                continue
+            runs, first = self.replayable(edge), edge.routine.actions[0].target
+            offer(edge.source, key, edge.cost(runs and (edge.source != start or bool(self.actions(edge)[0].on(page)))))
+            if edge.site_wide and first and (first.role, first.name) in on_page:
+                offer(start, key, edge.cost(runs) + 0.1)  # a menu leads on from any page that has it
+        return usable, start
+
+    def arguments(self, edge: Edge) -> tuple[str, ...] | None:
+        """The goal's values for the edge's parameters, if it spells them out."""
+        if edge.routine not in self._arguments:
+            self._arguments[edge.routine] = guess_arguments(edge.routine, self.goal, self.mind.encoder)
+        return self._arguments[edge.routine]
+
+    def actions(self, edge: Edge) -> tuple[Action, ...]:
+        return edge.routine.bind(*values) if (values := self.arguments(edge)) else edge.routine.actions
+
+    def replayable(self, edge: Edge) -> bool:
+        """A model brings its own arguments. The local agent has only those that the goal spells out."""
+        return edge.mode == "replay" and (bool(self.mind.model) or self.arguments(edge) is not None)
 
     def heuristic(self, nodes: list[str]) -> list[float]:
         """h: large where the wanted page is unlikely to be at or beyond the node."""
@@ -145,4 +163,5 @@ class Search:
 
 def fit(summary: float, requests: Sequence[float]) -> float:
     """From the goal's cosines with a page's summary and with the requests that it served: 1 needs a like request."""
-    return 1 - (1 - 0.6 * summary) * (1 - max(requests, default=0) ** 3)
+    votes = [0.7**at * cosine**3 for at, cosine in enumerate(heapq.nlargest(4, requests))]
+    return 1 - math.prod(1 - vote for vote in (0.6 * summary, *votes))
