@@ -88,6 +88,8 @@ class Run:
         found = [on for name, number, on in streams if (name, number) == (agent, seed) and suite in (None, on)]
         if len(found) != 1:
             raise WebmemError(f"Name one stream by its agent, seed and suite. This run has {streams}.")
+        if self.about.get("exported") == "without memories":
+            raise WebmemError("This run was exported without its memories.")
         memories = [Memory.from_snapshot(s) for s in self._store.snapshots(self._store.stream(agent, found[0], seed))]
         return memories[0] if len(memories) == 1 else memories or None
 

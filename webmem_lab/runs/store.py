@@ -117,7 +117,7 @@ class Store:
                 raise WebmemError(f"{target} already holds a run. Export to another folder, or delete that one.")
             chosen = [self._packed_episode(source, name) for name in dict.fromkeys(episodes)]
             tables = ["episodes", "steps", "usage", "recalls", "items"] + ["memories", "memory_blobs"] * memories
-            copy = Store.create(target, self.about() | {"exported": True})
+            copy = Store.create(target, self.about() | {"exported": f"{'with' if memories else 'without'} memories"})
             with copy._open() as db:
                 db.execute("ATTACH ? AS source", (str(self.folder / FILE),))
                 for table in tables:

@@ -1,0 +1,141 @@
+"""Studies in other processes: workers, clusters, notebooks, and owners that are killed."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+import toy_study as toy
+from toy_study import STEADY
+
+import webmem_lab as wl
+
+ENV = os.environ | {"PYTHONPATH": str(Path(toy.__file__).parent)}
+
+# A user's script with no main guard, and a memory whose class and entries exist only here.
+SCRIPT = """
+import sys, time
+from dataclasses import dataclass
+from pathlib import Path
+import toy_study as toy, webmem_lab as wl
+from webmem_lab.plain import storable
+
+url, out, workers = sys.argv[1:]
+
+@storable
+@dataclass
+class Mark:
+    goal: str
+
+class Pausing(toy.Diary):
+    def learn(self, experience, sandbox=None):
+        super().learn(experience)
+        self.mark = Mark(experience.goal)
+        print("printing is harmless")
+        if len(self.entries) == 2 and not Path(out, "paused").exists():
+            Path(out, "paused").touch()
+            time.sleep(600)
+
+agents = toy.agents() | {"diary": wl.Agent(toy.scripted(), Pausing())}
+wl.study(agents, toy.tasks(url), out=out, workers=int(workers))
+"""
+
+
+@pytest.fixture(scope="module")
+def expected(url):
+    return wl.study(toy.agents(), toy.tasks(url), progress=False).episodes[STEADY]
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
+@pytest.mark.parametrize(("workers", "how"), [("1", "SIGKILL"), ("2", "SIGKILL"), ("2", "SIGINT")])
+def test_a_killed_study_leaves_nothing_behind_and_resumes_to_the_same_result(url, tmp_path, expected, workers, how):
+    (script := tmp_path / "my study.py").write_text(SCRIPT, encoding="utf-8")
+    command = [sys.executable, script, url, out := tmp_path / "結果", workers]
+    with subprocess.Popen(command, env=ENV, preexec_fn=lambda: signal.signal(2, signal.SIG_DFL)) as owner:
+        try:
+            wait_until(lambda: (out / "paused").exists() or owner.poll() is not None)
+            family = psutil.Process(owner.pid).children(recursive=True)
+            with pytest.raises(wl.WebmemError, match="Another study is writing"):
+                wl.study(toy.agents(), toy.tasks(url), out=out)
+        finally:
+            owner.send_signal(getattr(signal, how))
+    assert family
+    wait_until(lambda: not any(map(alive, family)), 30)
+    assert wl.load(out).episodes.query("agent == 'diary'").position.tolist() == [0]
+    subprocess.run(command, env=ENV, check=True)
+    assert wl.load(out).episodes[STEADY].equals(expected)
+
+
+def test_a_fault_in_a_worker_reaches_the_owner(url):
+    class Faulty(toy.Diary):
+        def recall(self, situation):
+            raise KeyError(os.environ["OMP_NUM_THREADS"])
+
+    with pytest.raises(KeyError, match="'1'") as caught:
+        wl.study(wl.Agent(toy.scripted(), Faulty()), toy.tasks(url), seeds=2, workers=2, progress=False)
+    assert "in recall" in caught.value.__notes__[0]
+
+
+def test_a_cluster_that_loses_a_worker(url, tmp_path, expected):
+    distributed = pytest.importorskip("distributed")
+
+    class Deadly(toy.Diary):
+        def learn(self, experience, sandbox=None):
+            super().learn(experience)
+            if len(self.entries) == 2 and not (tmp_path / "killed").exists():
+                (tmp_path / "killed").touch()
+                psutil.Process().kill()
+
+    agents = toy.agents() | {"diary": wl.Agent(toy.scripted(), Deadly())}
+    with (
+        distributed.LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as cluster,
+        distributed.Client(cluster) as client,
+    ):
+        command = [sys.executable, "-m", "distributed.cli.dask_worker", cluster.scheduler_address]
+        options = ["--no-nanny", "--no-dashboard", "--nthreads=1", "--host=127.0.0.1"]
+        workers = [psutil.Popen([*command, *options], env=ENV, cwd=tmp_path) for _ in range(2)]
+        try:
+            client.wait_for_workers(2, timeout=120)
+            run = wl.study(agents, toy.tasks(url), workers=client, progress=False)
+            (survivor,) = [worker for worker in workers if worker.poll() is None]
+            assert not any(map(alive, survivor.children(recursive=True)))
+        finally:
+            for worker in workers:
+                if worker.poll() is None:
+                    worker.kill()
+                worker.wait()
+    assert run.episodes[STEADY].equals(expected)
+
+
+def test_workers_from_a_notebook_with_one_line_of_progress(url, monkeypatch):
+    import nbformat
+    from nbclient import NotebookClient
+
+    monkeypatch.setenv("PYTHONPATH", ENV["PYTHONPATH"])
+    cells = [
+        "import toy_study as toy, webmem_lab as wl\nclass Mine(toy.Diary): pass",
+        f"task = wl.Task('Open red', {url!r}, check=lambda end: 'red' in end.url)",
+        "run = wl.study(wl.Agent(toy.scripted(), Mine()), [task], tasks=2, seeds=2, workers=2)",
+        "assert type(run.memory('agent', seed=1)) is Mine",
+    ]
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(cell) for cell in cells])
+    (output,) = NotebookClient(notebook, timeout=180).execute().cells[2].outputs
+    assert "4/4 tasks" in (line := output.data["text/plain"]) and len(line.splitlines()) == 1
