@@ -1,10 +1,13 @@
 """Other tools' recordings, as our episodes."""
 
+import gc
 import hashlib
 import os
 import re
 import warnings
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from ...errors import WebmemError
@@ -23,7 +26,8 @@ def read_episodes(path: str | Path) -> Iterator[Episode]:
     found, problems = _find(Path(path)), []
     for place, read in found:
         try:
-            episode = read(place)
+            with _collector_paused():
+                episode = read(place)
         except (WebmemError, OSError, ValueError, LookupError, TypeError, ArithmeticError, SyntaxError) as error:
             problems.append(str(error) if isinstance(error, WebmemError) else f"{place} cannot be read: {error}")
             warnings.warn(f"Skipped an episode. {problems[-1]}", stacklevel=2)
@@ -43,13 +47,26 @@ def fingerprint(path: str | Path) -> str:
     return digest.hexdigest()
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Pages are many small objects without cycles, and searching them for garbage is over a third of the work."""
+    running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if running:
+            gc.enable()
+
+
 def _find(path: Path) -> list[tuple[Path, Callable[[Path], Episode]]]:
     path = path.absolute()
     if path.is_file() and path.suffix == ".json":
         return [(path, browser_use.read_episode)]
     if (path / SELECTION).is_file():
-        return [(Path(folder), browsergym.read_episode) for folder in read_as(list[str], path / SELECTION)]
-    found = []
+        read = partial(browsergym.read_episode, suite=path.name)
+        return [(Path(folder), read) for folder in read_as(list[str], path / SELECTION)]
+    found: list[tuple[Path, Callable[[Path], Episode]]] = []
     for count, (folder, inner, names) in enumerate(os.walk(path)):
         if count >= MAX_FOLDERS:
             raise WebmemError(f"{path} holds more than the limit of {MAX_FOLDERS:,} folders. Name one inside it.")

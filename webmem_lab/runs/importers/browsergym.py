@@ -89,7 +89,7 @@ def holds_episode(names: list[str]) -> bool:
     return "summary_info.json" in names or any(map(STEP_FILE.fullmatch, names))
 
 
-def read_episode(folder: Path) -> Episode:
+def read_episode(folder: Path, suite: str = "") -> Episode:
     summary = read_as(_Summary, folder / "summary_info.json")
     files = {int(name[1]): file for file in sorted(folder.iterdir()) if (name := STEP_FILE.fullmatch(file.name))}
     numbers = range(max(len(files), summary.n_steps))
@@ -107,12 +107,15 @@ def read_episode(folder: Path) -> Episode:
         seconds=summary.site_seconds + summary.agent_seconds,
         notes={"format": "browsergym", "reward": summary.cum_reward, "executed_steps": summary.n_steps},
     )
-    return with_turns(_named(episode, folder), (_turn(step, step.obs, image) for step, image in steps if step.obs))
+    return with_turns(
+        _named(episode, folder, suite or folder.parent.name),
+        (_turn(step, step.obs, image) for step, image in steps if step.obs),
+    )
 
 
-def _named(episode: Episode, folder: Path) -> Episode:
+def _named(episode: Episode, folder: Path, suite: str) -> Episode:
     """Who did which task: from the experiment's settings, or else from the folder's name."""
-    episode = replace(episode, id=folder.name, agent="recorded", suite=folder.parent.name, task=folder.name)
+    episode = replace(episode, id=folder.name, agent="recorded", suite=suite, task=folder.name)
     number = folder.name.removeprefix("task_")
     if (folder / "exp_args.pkl").exists():
         setting = read_as(_Setting, folder / "exp_args.pkl")

@@ -56,7 +56,7 @@ class Page:
         self.elements: list[Element] = []
         self.content: list[Element] = []
         self.containers: list[Box] = []
-        self._last_text = ""
+        self._last_text = self._last_label = ""
         path = [(-1, self.root)]
         for count, (depth, node) in enumerate(nodes):
             if count >= MAX_NODES or len(path) > MAX_DEPTH:
@@ -84,6 +84,8 @@ class Page:
                 self.content.append(Element("", "text", node.name, None, label, context, region))
                 self._last_text = node.name
             return
+        if role == "LabelText":
+            self._last_label = node.text()
         if role in REGIONS:
             region, headers = role, [] if role in ("table", "grid") else headers
         if node.box and (role in REGIONS or role in CARDS or role == "row"):
@@ -119,11 +121,14 @@ class Page:
 
     def _add_control(self, node: Node, label: str, context: str, region: str) -> bool:
         is_field = node.role in FIELD_ROLES or node.role in TOGGLES
-        name = node.name if is_field else node.text()
+        name = node.name if node.role in FIELD_ROLES else node.text()
         options = [child for child in node.below() if child.role == "option"] if node.role in FIELD_ROLES else []
         value = node.value or ", ".join(option.name for option in options if "selected" in option.states)
         if is_field and not label and not squash(name):
             label, self._last_text = self._last_text[:80], ""
+        elif node.role in FIELD_ROLES and not label and squash(self._last_label) not in squash(name):
+            label = self._last_label[:80]  # some sites name a field after an internal id
+        self._last_label = ""
         names = tuple(option.name for option in options)
         self.elements.append(
             Element(node.ref, node.role, name, node.box, label, context, region, value, names, node.url, node.states)
