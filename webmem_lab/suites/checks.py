@@ -21,14 +21,15 @@ NUMBER = re.compile(r"(?<![\d.])\d+(?:,\d{3}(?!\d))*(?:\.\d+)?")
 def gives(reply: str, answer: str | float | Sequence[str], rivals: Iterable[str] = (), goal: str = "") -> bool:
     """Whether a reply holds the answer (all of them, for a list) and no other candidate that the goal does not name.
 
-    The rivals of a count are all other numbers, and those of an amount (a float) all other decimals.
+    A number's rivals are all other numbers; for an amount (a float) that is given with decimals, only such numbers.
     """
     if len(reply) > LONGEST_ANSWER:
         return False
     if isinstance(answer, int | float):
         said, given = ({n: float(n.replace(",", "")) for n in NUMBER.findall(text)} for text in (reply, goal))
-        others = {value for n, value in said.items() if isinstance(answer, int) or "." in n} - {*given.values(), answer}
-        return answer in said.values() and not others
+        decimals = {value for n, value in said.items() if "." in n}
+        candidates = decimals if isinstance(answer, float) and answer in decimals else set(said.values())
+        return answer in candidates and candidates <= {answer, *given.values()}
     parts = [answer] if isinstance(answer, str) else answer
     wrong = (rival for rival in rivals if not any(mentions(text, rival) for text in (goal, *parts)))
     return all(mentions(reply, part) for part in parts) and not any(mentions(reply, rival) for rival in wrong)

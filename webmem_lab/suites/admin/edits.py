@@ -123,9 +123,14 @@ def deactivate_customer(db: Database) -> Iterator[Case]:
 def impossible_edit(db: Database) -> Iterator[Case]:
     """A complete order has no next status, and the other orders do not exist."""
     for number in db.column("SELECT number FROM order_order WHERE status = 'Complete' AND id % 30 = 0 ORDER BY id"):
-        yield Case([f"Change the status of order {number} to Cancelled"], find_order(number), infeasible=True)
+        goals = [f"Change the status of order {number} to Cancelled", f"Mark order {number} as Cancelled"]
+        yield Case(goals, find_order(number), infeasible=True)
         missing = str(int(number) + 600)
-        yield Case([f'Add the note "{NOTES[1]}" to order {missing}'], find_order(missing), infeasible=True)
+        goals = [
+            f'Add the note "{NOTES[1]}" to order {missing}',
+            f'Leave a note on order {missing} saying "{NOTES[0]}"',
+        ]
+        yield Case(goals, find_order(missing), infeasible=True)
 
 
 @template(r"/dashboard/catalogue/products/\d+/", "hidden long")

@@ -13,7 +13,6 @@ TRACES = (
     "django_session",
     "auth_user.last_login",
     "basket_basket",
-    "communication_*mail",
     "partner_stockalert",
     "*.date_updated",
 )

@@ -1,7 +1,10 @@
 """The Django project. Only the site's own process imports it."""
 
+import secrets
+from collections.abc import Iterable
 from pathlib import Path
-from wsgiref.types import WSGIApplication
+from random import Random
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 import django
 import oscar
@@ -36,7 +39,14 @@ def application(folder: Path) -> WSGIApplication:
     configure(folder)
     from django.contrib.staticfiles.handlers import StaticFilesHandler
 
-    return StaticFilesHandler(get_wsgi_application())
+    site, dice = StaticFilesHandler(get_wsgi_application()), Random()
+    secrets.choice = dice.choice  # Django draws keys with it, and a new wish list has its key in its address
+
+    def repeatable(request: WSGIEnvironment, respond: StartResponse) -> Iterable[bytes]:
+        dice.seed(request["PATH_INFO"])
+        return site(request, respond)
+
+    return repeatable
 
 
 def configure(folder: Path) -> None:
@@ -109,6 +119,7 @@ def configure(folder: Path) -> None:
         # A reset does not cover the search index, so nothing may write to it.
         "HAYSTACK_SIGNAL_PROCESSOR": "haystack.signals.BaseSignalProcessor",
         "OSCAR_SEARCH_FACETS": {"fields": {}, "queries": {}},
+        "OSCAR_PRODUCTS_PER_PAGE": 12,
         "OSCAR_SHOP_NAME": "Larkfield",
         "OSCAR_THUMBNAILER": f"{__package__}.pictures.Drawn",
         "OSCAR_DELETE_IMAGE_FILES": False,

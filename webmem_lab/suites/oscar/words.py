@@ -26,9 +26,9 @@ STYLES = "Classic Compact Deluxe Everyday Heritage Nordic Studio Urban".split()
 COLOURS = "Black Blue Cream Green Grey Orange Red Yellow".split()
 PARTNERS = ["Northgate Wholesale", "Harbour Supply", "Pennine Goods", "Meridian Trading", "Oakline Imports"]
 
-FIRST_NAMES = """Aisha Alice Amir Anna Ben Carlos Chloe Daniel Deepa Elena Emeka Emma Farah Felix Grace Hannah Hugo Imran
-Ingrid Jack Jasmine Kenji Laura Leo Lucy Marco Maya Mei Nadia Noah Olivia Omar Priya Rosa Samuel Sofia Tariq Thomas Yuki
-Zoe""".split()
+FIRST_NAMES = """Aisha Alice Amir Anna Ben Carlos Chloe Daniel Deepa Elena Emeka Emma Farah Felix Grace Hannah Hugo
+Imran Ingrid Jack Jasmine Kenji Laura Leo Lucy Marco Maya Mei Nadia Noah Olivia Omar Priya Rosa Samuel Sofia Tariq
+Thomas Yuki Zoe""".split()
 LAST_NAMES = """Abbott Adeyemi Ahmed Barker Bennett Campbell Chen Clarke Costa Davies Dubois Evans Fischer Foster Garcia
 Gupta Hughes Ivanov Jensen Kaur Kowalski Lambert Murphy Nakamura Novak Okafor Patel Quinn Reid Rossi Santos Shaw Silva
 Tanaka Turner Walsh Watson Weber Young Zhang""".split()
