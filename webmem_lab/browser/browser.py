@@ -32,7 +32,7 @@ class Browser:
 
     def __init__(self, *, headless: bool = True, timeout: float = 60.0) -> None:
         self._engine = Engine(find_chromium(headless), headless)
-        self._timeout = timeout
+        self.timeout = timeout
         # Jupyter sets a loop policy on Windows under which no subprocess can start.
         self._loop: asyncio.AbstractEventLoop = getattr(asyncio, "ProactorEventLoop", asyncio.SelectorEventLoop)()
         self._turn = asyncio.Lock()
@@ -135,7 +135,7 @@ class Browser:
 
     def _run(self, work: Callable[[], Awaitable[T]]) -> T:
         async def bounded() -> T:
-            async with self._turn, asyncio.timeout(self._timeout):
+            async with self._turn, asyncio.timeout(self.timeout):
                 return await work()
 
         if not self._close.alive:
@@ -148,7 +148,7 @@ class Browser:
         except TimeoutError:
             self._engine.distrust()
             raise BrowserError(
-                f"The page did not respond for {self._timeout:g} seconds. reset() opens a new one."
+                f"The page did not respond for {self.timeout:g} seconds. reset() opens a new one."
             ) from None
         except Error as error:
             raise BrowserError(f"The browser failed: {error.message.splitlines()[0]}") from error

@@ -4,7 +4,6 @@ import os
 import shutil
 import subprocess
 import sys
-from functools import cache
 from pathlib import Path
 
 from ..errors import WebmemError
@@ -46,7 +45,7 @@ FLAGS = (
 def find_chromium(headless: bool = True) -> str:
     """The browser's path: `WEBMEM_BROWSER`, then PATH, then Playwright's own install, then the usual places."""
     if setting := os.environ.get("WEBMEM_BROWSER"):
-        if path := shutil.which(Path(setting).expanduser()):
+        if path := shutil.which(str(Path(setting).expanduser())):
             return path
         raise WebmemError(
             f"WEBMEM_BROWSER is {setting!r}, which is not a program. Name Chromium or Chrome, or unset it."
@@ -65,7 +64,6 @@ def _first(*programs: str) -> str | None:
     return next(filter(None, map(shutil.which, programs)), None)
 
 
-@cache
 def _playwrights_own() -> str:
     # Only a running Playwright knows the path, and its blocking interface refuses to run inside a notebook.
     ask = "import playwright.sync_api as p\nwith p.sync_playwright() as w: print(w.chromium.executable_path)"

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import asyncio
 import json
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -31,15 +33,24 @@ def _load(state: SavedLogin) -> Mapping[str, Any]:
     return loaded
 
 
+def _may_be_cached(response: Mapping[str, Any]) -> bool:
+    """Whether a later task could be given this page without the site being asked."""
+    headers = {header["name"].lower(): header["value"].lower() for header in response.get("responseHeaders", ())}
+    rules = headers.get("cache-control", "")
+    lasting = "max-age" in rules or "expires" in headers or "last-modified" in headers
+    return (lasting or response.get("responseStatusCode") in (301, 308)) and not re.search("no-(cache|store)", rules)
+
+
 class Engine:
     def __init__(self, executable: str, headless: bool) -> None:
         self._executable, self._headless = executable, headless
         self._playwright: Playwright | None = None
-        self._chromium: Browser | None = None
+        self._launching: asyncio.Task[Browser] | None = None
         self._session: Session | None = None
         self._proxy: str | None = None  # of the session; None if the session cannot be used for another task
         self._scripts: list[Any] = []
         self._visited: set[str] = set()
+        self._pages_cached = False
 
     async def session(self) -> Session:
         return self._session or await self._new_session({}, "", None)
@@ -82,9 +93,17 @@ class Engine:
         self._proxy = None
 
     async def close(self) -> None:
+        if self._launching:
+            await asyncio.wait([self._launching])
         await self.end_session()
         if self._playwright:
             await self._playwright.stop()
+
+    async def _chromium(self) -> Browser:
+        last = self._launching
+        if not last or (last.done() and (last.exception() or not last.result().is_connected())):
+            self._launching = last = asyncio.create_task(self._launch())
+        return await asyncio.shield(last)  # half a launch could be neither used nor closed
 
     async def _launch(self) -> Browser:
         self._playwright = self._playwright or await async_playwright().start()
@@ -95,14 +114,13 @@ class Engine:
         # Only the browser's own connection sees redirects and a new tab's first request, and it leaves the cache on.
         self._devtools = await chromium.new_browser_cdp_session()
         self._devtools.on("Fetch.requestPaused", self._check)
-        await self._devtools.send("Fetch.enable", {"patterns": [{"resourceType": "Document"}]})
+        answers = [{"resourceType": kind, "requestStage": "Response"} for kind in ("Document", "XHR", "Fetch")]
+        await self._devtools.send("Fetch.enable", {"patterns": [{"resourceType": "Document"}, *answers]})
         return chromium
 
     async def _new_session(self, state: Any, proxy: str, har: Path | None) -> Session:
         await self.end_session()
-        if not (self._chromium and self._chromium.is_connected()):
-            self._chromium = await self._launch()
-        context = await self._chromium.new_context(
+        context = await (await self._chromium()).new_context(
             viewport={"width": VIEWPORT[0], "height": VIEWPORT[1]},
             locale="en-US",
             reduced_motion="reduce",
@@ -112,8 +130,9 @@ class Engine:
             record_har_path=har,
         )
         await context.add_init_script(SCRIPT)
-        self._session = session = Session(context)
+        session = Session(context)
         await session.start()
+        self._session = session
         self._proxy = None if har or state.get("origins") else proxy
         self._scripts, self._visited = [], set()
         return session
@@ -123,10 +142,11 @@ class Engine:
         # Other origins' frames keep storage under keys that cannot be listed.
         if len(session.tabs) != 1 or session.dialog or len(self._visited) > 1:
             return False
+        proxy, self._proxy = self._proxy, None  # an interrupted wipe must not pass for a whole one
         try:
             tab = session.tab
             for script in self._scripts:
-                await script.__aexit__(None, None, None)
+                await script.close()
             session.guard = Guard()
             # The blank page inherits the origin, so it can clear what the page's last handlers wrote.
             async with tab.page.expect_navigation(url="about:blank", wait_until="commit", timeout=2000):
@@ -135,18 +155,24 @@ class Engine:
             for site in self._visited:
                 await tab.devtools.send("Storage.clearDataForOrigin", {"origin": site, "storageTypes": "all"})
             await session.context.clear_cookies()
+            if self._pages_cached:
+                await tab.devtools.send("Network.clearBrowserCache")
             await tab.page.mouse.move(0, 0)
         except (Error, BrowserError):
             return False
-        self._visited = set()
+        self._proxy, self._scripts, self._visited, self._pages_cached = proxy, [], set(), False
         session.forget()
         return True
 
     async def _check(self, paused: dict[str, Any]) -> None:
         """Let a document load, unless it would take a tab off limits. What a page embeds is its own affair."""
-        url, frame, session = paused["request"]["url"], paused["frameId"], self._session
+        url, frame, session = paused["request"]["url"], paused.get("frameId"), self._session
         request = {"requestId": paused["requestId"]}
         with suppress(Error):  # the tab may close meanwhile
+            if "responseStatusCode" in paused or "responseErrorReason" in paused:
+                self._pages_cached |= _may_be_cached(paused)
+                await self._devtools.send("Fetch.continueRequest", request)
+                return
             if session and (refusal := session.guard.refusal(url)):
                 targets = (await self._devtools.send("Target.getTargets"))["targetInfos"]
                 if any(target["targetId"] == frame and target["type"] == "page" for target in targets):

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from playwright.async_api import BrowserContext, CDPSession, Dialog, Error, Frame, Page, Request
+from playwright.async_api import TimeoutError as Timeout
 
 from ..errors import BrowserError
 from ..records import Action, Observation
@@ -39,7 +40,7 @@ class Session:
     def __init__(self, context: BrowserContext) -> None:
         self.context = context
         self.tabs: list[Tab] = []
-        self.opening = 0  # tabs that were asked for and are not here yet
+        self.opening = False  # a new tab was asked for and is not here yet
         self.last_point: tuple[int, int] | None = None
         self.frames: dict[str, Frame] = {}
         self.dialog: Dialog | None = None
@@ -98,6 +99,8 @@ class Session:
             await self._until(lambda: task.done() or self.dialog not in (None, dialog), None)
         except asyncio.CancelledError:
             task.cancel()
+            if self.tabs and self.tab.requested:
+                await self.tab.devtools.send("Page.stopLoading")
             raise
         if task.done():
             task.result()
@@ -125,13 +128,15 @@ class Session:
         await self.answer(accept=False)
         if refusal := self.guard.refusal(url):
             raise ValueError(refusal)
-        await self.page.goto(url, wait_until="commit", timeout=0)
+        with suppress(Timeout):  # the wait goes on in `_settle`, as for a link
+            await self.page.goto(url, wait_until="commit", timeout=1000)
 
     async def back(self) -> None:
         history = await self.tab.devtools.send("Page.getNavigationHistory")
         earlier = [entry for entry in history["entries"][: history["currentIndex"]] if entry["url"] != "about:blank"]
         if earlier:
-            await self.page.go_back(wait_until="commit", timeout=0)
+            with suppress(Timeout):
+                await self.page.go_back(wait_until="commit", timeout=1000)
         elif len(self.tabs) > 1:
             await self.page.close()
         else:
@@ -209,8 +214,10 @@ class Session:
         for _ in range(5):  # pages that send the browser on to another
             if self.dialog:
                 return
-            if not await self._until(lambda: not (self.tab.requested or self.opening), LOAD_SECONDS):
-                self.opening, self.tab.requested = 0, False
+            await self._until(lambda: not self.opening, 2 * SETTLE_SECONDS)  # a download opens none
+            self.opening = False
+            if not await self._until(lambda: not self.tab.requested, LOAD_SECONDS):
+                self.tab.requested = False
                 await self.tab.devtools.send("Page.stopLoading")
                 self.error = self._unreachable = f"no page came in {LOAD_SECONDS:.0f} seconds"
             await self._until(lambda: not self.tab.loading, SETTLE_SECONDS)
@@ -240,7 +247,7 @@ class Session:
 
     def refused(self, why: str, new_tab: bool) -> None:
         self.error = why
-        self.opening = max(0, self.opening - new_tab)
+        self.opening &= not new_tab
         self._tell()
 
     async def _adopt(self, page: Page) -> None:
@@ -252,7 +259,9 @@ class Session:
             def on(event: str, **state: bool) -> None:
                 def update(details: dict[str, Any]) -> None:
                     frame = details.get("frameId") or details["frame"]["id"]
-                    if frame == tab.id and details.get("disposition", "currentTab") == "currentTab":
+                    if details.get("disposition") in ("newTab", "newWindow"):
+                        self.opening = True
+                    elif frame == tab.id and details.get("disposition") != "download":
                         vars(tab).update(state, documents=tab.documents + (event == "frameNavigated"))
                         self._tell()
 
@@ -263,7 +272,7 @@ class Session:
             on("frameNavigated", requested=False)
             on("navigatedWithinDocument", requested=False)
             on("frameStoppedLoading", requested=False, loading=False)
-            devtools.on("Page.windowOpen", lambda _: setattr(self, "opening", self.opening + 1))
+            devtools.on("Page.windowOpen", lambda _: setattr(self, "opening", True))
             page.on("crash", lambda _: self._tell(setattr(tab, "crashed", True)))
             page.on("close", lambda _: self._tell(tab in self.tabs and self.tabs.remove(tab)))
             await devtools.send("Page.enable")
@@ -272,7 +281,7 @@ class Session:
                     await page.wait_for_load_state(timeout=1000 * SETTLE_SECONDS)
             if not page.is_closed():
                 self.tabs.append(tab)
-        self.opening = max(0, self.opening - 1)
+        self.opening = False
         self._tell()
 
     async def _on_dialog(self, dialog: Dialog) -> None:

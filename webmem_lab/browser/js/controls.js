@@ -23,6 +23,9 @@ const parentOf = (node) => node.assignedSlot ?? node.parentElement ?? node.paren
 const pointer = (element) => Boolean(element) && getComputedStyle(element).cursor === "pointer";
 const startsPointer = (element) => pointer(element) && !pointer(parentOf(element));
 
+const foldedAway = (element, style) =>
+  style.overflow !== "visible" && !/^(body|html)$/.test(element.localName) && !sized(element.getBoundingClientRect());
+
 function childrenOf(element) {
   if (element.localName === "slot" && element.assignedNodes().length) return element.assignedNodes();
   if (element.localName === "details" && !element.open) return element.querySelectorAll(":scope>summary");

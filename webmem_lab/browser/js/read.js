@@ -91,6 +91,7 @@ function read(prefix) {
     if (isPassword(node)) secrets.push(node.value);
     if (!sized(rect) && middleOf(surface)[0] === -1) return;
     if (node.localName === "select") standIns.add(surface);
+    for (const part of surface.firstElementChild ? within(surface) : []) if (visible(part)) shown.add(part);
     shown.add(node);
     const item = { node, role, name: nameOf(node, role).slice(0, 300), box: boxOf(rect), states: statesOf(node) };
     item.value = valueOf(node, role);
@@ -106,7 +107,7 @@ function read(prefix) {
     const [tag, style, aria] = [node.localName, getComputedStyle(node), node.getAttribute("role")];
     const role = controlRole(node);
     if (style.display === "none" || (!role && UNREAD.has(tag))) return;
-    if (style.overflow !== "visible" && !role && tag !== "body" && tag !== "html" && !sized(rectOf(node))) return;
+    if (!role && foldedAway(node, style)) return;
     const hidden = style.visibility !== "visible";
     if (!hidden) shown.add(node);
     if (role && !(node.querySelector(CONTROLS) && /listbox|treeitem|combobox/.test(role) && tag !== "select")) {

@@ -9,6 +9,7 @@ const { setTimeout: later, clearTimeout: cancel, requestAnimationFrame: nextFram
 let acting = true; // from an action, or the start of loading, until the page has settled
 let turn = 0; // counts actions
 let depth = 0; // how many timers led to the code that is running
+let ancestry = 0; // the turn in which the first of them was set
 let changes = 0;
 let wake = () => {};
 const awaited = new Set(); // requests and timers that this turn started
@@ -38,23 +39,21 @@ function note(records, unprompted = !acting) {
 const observer = new MutationObserver((records) => note(records));
 const observe = (root) => observer.observe(root, { subtree: true, childList: true, attributes: true });
 const visible = (element) => element.checkVisibility({ visibilityProperty: true });
-const appeared = (element) => !shown.has(element) && visible(element) && sized(element.getBoundingClientRect());
+const appeared = (element) => !shown.has(element) && visible(element) && sized(rectOf(element)) && !clipped(element);
+const clipped = (element) => Boolean(element) && (foldedAway(element, getComputedStyle(element)) || clipped(parentOf(element)));
+const interactive = (element) => element.matches(CONTROLS) || listening.has(element) || startsPointer(element);
 const vanished = (element) => shown.has(element) && !visible(element);
 const floats = (element) => element.matches(NOTICES) || getComputedStyle(element).position === "fixed";
-const controlsIn = (element) => [
-  ...(element.matches(CONTROLS) || listening.has(element) ? [element] : []),
-  ...element.querySelectorAll(CONTROLS),
-  ...(element.shadowRoot?.querySelectorAll(CONTROLS) ?? []),
-];
+const within = (element) => [element, ...element.querySelectorAll("*"), ...(shadows.get(element)?.querySelectorAll("*") ?? [])];
+const controlsIn = (element) => within(element).filter((inner) => inner.matches(CONTROLS) || listening.has(inner));
 
 function signals() {
   note(observer.takeRecords());
   for (const [element, unprompted] of touched) {
-    const controls = controlsIn(element);
-    const fresh = controls.some(appeared) || (appeared(element) && [element, ...element.children].some(startsPointer));
+    const fresh = within(element).some((inner) => appeared(inner) && interactive(inner));
     const notice = appeared(element) && (floats(element) || element.textContent.trim());
     if (fresh) pending.add("new_element");
-    if (unprompted && (fresh || notice || controls.some(vanished))) pending.add("exogenous");
+    if (unprompted && (fresh || notice || controlsIn(element).some(vanished))) pending.add("exogenous");
   }
   touched.clear();
   return [...pending];
@@ -107,11 +106,11 @@ function hold(promise) {
 
 window.setTimeout = (callback, delay, ...args) => {
   if (typeof callback !== "function") return later(callback, delay, ...args);
-  const [born, level] = [turn, depth + 1];
-  const prompted = acting && level <= 2 && !(delay > SHORT_TIMER); // a longer chain is a loop
+  const [born, level] = [depth ? ancestry : turn, depth + 1];
+  const prompted = acting && born === turn && level <= 2 && !(delay > SHORT_TIMER); // a longer chain is a loop
   const id = later(() => {
     note(observer.takeRecords());
-    depth = level;
+    [depth, ancestry] = [level, born];
     try {
       callback.apply(window, args);
     } finally {
