@@ -1,7 +1,7 @@
 // Each planned event happens once: at a page load, or when the suite calls in between two actions.
 // Nothing here reads a clock, so the same actions always meet the same events.
 ({ plan, keep }) => {
-  if (!location.protocol.startsWith("http")) return;
+  if (!/^(http|file)/.test(location.protocol)) return; // a blank or error page has no storage
   const stored = () => JSON.parse(localStorage.webmemInterruptions ?? '{"action":-1,"done":[],"open":[],"log":[]}');
   const update = (change) => {
     const state = stored();
