@@ -3,8 +3,13 @@
 from ..lazy import lazy_exports
 
 _EXPORTS = {
+    "visual": "crop_quality visual_retrieval",
     "wayfinding": "route_finding route_summary",
     "alpha": "alpha_sweep group_by_wording",
-    "evidence": "provenance",
+    "accounting": "cost_by_role item_lives matched_budget",
+    "comparison": "compare judge_agreement success_rates",
+    "evidence": "provenance published",
+    "exports": "export_table",
+    "intervals": "mean_interval tasks_needed",
 }
 __all__, __getattr__, __dir__ = lazy_exports(__name__, _EXPORTS)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from ...models.encoder import TextEncoder
 from ...models.mind import Mind, reply_field
 from ...plain import storable
-from ...records import Action, Item
+from ...records import MASK, Action, Item
 from ..protocol import Experience
 from ..sgdr.retrieval import top
 from ..sgdr.skills import fingerprint, repeatable, trajectory
@@ -49,7 +49,7 @@ def nearest(notes: dict[str, Note], goal: str, k: int, encoder: TextEncoder) -> 
 def procedures(experience: Experience, reply: str | None, field: str) -> list[Note]:
     """The stretches that a reply names as `<field> N: 2-4 | title | text`; with no reply, the whole trajectory."""
     moves, goal = trajectory(experience), experience.goal
-    parts: Iterable[tuple[slice, str, str]] = [(slice(None), without_values(goal), "")]
+    parts: Iterable[tuple[slice, str, str]] = [(slice(None), without_values(goal.replace(MASK, "")), "")]
     if reply is not None:
         lines = [PART.match(reply_field(reply, f"{field} {n}")) for n in range(1, MOST_PARTS + 1)]
         parts = [(slice(int(m[1]) - 1, int(m[2] or m[1])), m[3].strip(), m[4].strip()) for m in lines if m]

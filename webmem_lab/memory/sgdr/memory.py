@@ -53,10 +53,12 @@ class SGDR(Memory):
 
     def recall(self, situation: Situation) -> list[Item]:
         page = situation.page if self.every_step or not situation.steps else situation.steps[0].page
-        found = self.retrieve(situation.goal, page)
+        found = self.retrieve(situation.goal, page, self.alpha, self.mmr_lambda if self.mmr else None)
         return [Item(s.code, fit, s.episode, s.routine.name, routine=s.routine) for s, fit in found]
 
-    def retrieve(self, goal: str, page: Observation) -> list[tuple[Skill, float]]:
+    def retrieve(
+        self, goal: str, page: Observation, alpha: float, mmr_lambda: float | None
+    ) -> list[tuple[Skill, float]]:
         """The skills for this goal on this page, with their scores, in the order in which they were picked."""
         if not self.skills:
             return []
@@ -64,9 +66,9 @@ class SGDR(Memory):
         if self._index.encoder_name != encoder.name:
             self._index = Index(encoder.name)
         self._index.extend([skill.description for skill in self.skills[self._index.size :]], encoder)
-        task, state = encoder.encode([goal, self.summary(page) if self.alpha < 1 else goal])
-        scores = score(self._index.vectors, task, state, self.alpha)
-        rows = select(scores, self._index.vectors, self.k, self.mmr_lambda if self.mmr else None)
+        task, state = encoder.encode([goal, self.summary(page) if alpha < 1 else goal])
+        scores = score(self._index.vectors, task, state, alpha)
+        rows = select(scores, self._index.vectors.__getitem__, self.k, mmr_lambda)
         return [(self.skills[row], float(scores[row])) for row in rows]
 
     def summary(self, page: Observation) -> str:

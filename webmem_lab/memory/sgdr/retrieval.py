@@ -1,6 +1,6 @@
 """The α-weighted score and maximal marginal relevance. Leading axes hold many queries at once."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,12 +35,12 @@ def mmr(scores: Vectors, descriptions: Vectors, k: int, mmr_lambda: float) -> Ro
     return picked
 
 
-def select(scores: Vectors, descriptions: Vectors, k: int, mmr_lambda: float | None) -> Rows:
+def select(scores: Vectors, descriptions: Callable[[Rows], Vectors], k: int, mmr_lambda: float | None) -> Rows:
     """k of the top M = max(3k, 20) by MMR, or with no λ the plain top k."""
     if mmr_lambda is None:
         return top(scores, k)
     pool = top(scores, max(3 * k, 20))
-    return np.take_along_axis(pool, mmr(np.take_along_axis(scores, pool, -1), descriptions[pool], k, mmr_lambda), -1)
+    return np.take_along_axis(pool, mmr(np.take_along_axis(scores, pool, -1), descriptions(pool), k, mmr_lambda), -1)
 
 
 def check_retrieval(k: int, **weights: float) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from ...plain import storable
-from ...records import ENDING_ACTIONS, Action, Move, Observation, Parameter, Routine
+from ...records import ENDING_ACTIONS, MASK, Action, Move, Observation, Parameter, Routine
 from ..protocol import Experience
 from ..values import generalise, identifier
 
@@ -74,13 +74,13 @@ class Window:
 def trajectory(experience: Experience) -> list[Move]:
     """The moves that did something. The answer is not among them: it belongs to one goal."""
     kept = [move for move in experience.moves if not move.failed and move.action.name not in {"noop", *ENDING_ACTIONS}]
-    return [move if move.action.target else replace(move, action=move.action.on(move.before)) for move in kept]  # type: ignore[arg-type]
+    return [m if m.action.target else replace(m, action=m.action.on(m.before) or m.action) for m in kept]
 
 
 def windows(experience: Experience, granularity: Granularity = "window") -> list[Window]:
     """The reusable windows of an episode, at stride 1, shortest first."""
     moves = trajectory(experience)
-    if len(moves) + any(step.action.name in ENDING_ACTIONS for step in experience.steps) < FEWEST_STEPS:
+    if len(moves) + any(move.action.name in ENDING_ACTIONS for move in experience.moves) < FEWEST_STEPS:
         return []
     sizes = {"window": WINDOW_SIZES, "trajectory": (len(moves),), "action": (1,)}[granularity]
     cuts = [(start, tuple(moves[start : start + size])) for size in sizes for start in range(len(moves) - size + 1)]
@@ -94,9 +94,7 @@ def windows(experience: Experience, granularity: Granularity = "window") -> list
 def repeatable(move: Move) -> bool:
     """Not if its element is unknown, nor if it typed a password, which is stored masked."""
     action = move.action
-    element = move.before.element(action.ref) if action.ref else None
-    secret = action.name == "fill" and element is not None and "password" in element.states
-    return not secret and (action.target is not None or not action.ref)
+    return MASK not in str(action.args) and (action.target is not None or not action.ref)
 
 
 def changed(before: Observation, after: Observation | None) -> bool:

@@ -48,7 +48,7 @@ def replay(script: Sequence[Action], experience: Experience, sandbox: Sandbox) -
     answer, final = experience.answer, experience.final
     if final and mentions(final.text, answer) and not mentions(pages[-1].text, answer):
         return pages, False
-    if (ending := experience.steps[-1].action).name in ENDING_ACTIONS:
+    if (ending := experience.moves[-1].action).name in ENDING_ACTIONS:
         sandbox.act(ending)
     return pages, sandbox.succeeded()
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from urllib.parse import urlsplit
 
 from ...models.mind import Mind, render, reply_field
 from ...records import FIELD_ROLES, Action, Observation, squash
@@ -41,11 +40,11 @@ def local_summary(page: Observation) -> str:
 
 def local_description(window: Window, goal: str) -> str:
     deeds = ", ".join(map(deed, window.routine.actions))
-    return f"On {place(window.moves[0].before)} page, {deeds}, to {without_values(goal)}"
+    return f"On {place(window.moves[0].before)} page, {deeds}, to {words(without_values(goal), 20)}"
 
 
 def place(page: Observation) -> str:
-    return words(page.title) or words(urlsplit(page.url).path)
+    return words(page.title) or words(path(page.url))
 
 
 def deed(action: Action) -> str:
@@ -53,8 +52,13 @@ def deed(action: Action) -> str:
     target = action.target
     about = (words(target.name) or words(target.label) or target.role) if target else " ".join(map(str, action.args))
     if action.name == "goto":
-        about = re.sub(r"^\w+://[^/]*|[?#].*", "", about)
+        about = path(about)
     return f"{words(action.name)} {words(about)}".strip()
+
+
+def path(url: str) -> str:
+    """`urlsplit` would refuse some of the addresses that agents type."""
+    return re.sub(r"^\w+://[^/]*|/?(?:[?#].*)?$", "", url)
 
 
 def listed(captions: Sequence[str], most: int) -> str:
