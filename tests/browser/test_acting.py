@@ -15,8 +15,9 @@ def test_a_form_is_filled_and_sent(browser, visit):
     ]:
         assert not browser.act(call).error
     assert "checked" in named(browser.act(do("fill", "Day", "2024-02-29")), "Express").states
+    browser.act(do("fill", "Count", 3))
     query = browser.act("press('e1', 'Enter')").url.split("?")[1]
-    assert query == "title=%E6%97%A5%E6%9C%AC%E8%AA%9E&size=l&note=&gift=on&fast=on&day=2024-02-29&secret="
+    assert query == "title=%E6%97%A5%E6%9C%AC%E8%AA%9E&size=l&note=&gift=on&fast=on&day=2024-02-29&count=3&secret="
 
 
 @pytest.mark.parametrize(
@@ -36,6 +37,7 @@ def test_a_form_is_filled_and_sent(browser, visit):
         ("go_back()", "no earlier page"),
         (do("fill", "Save", "x"), "not a text field"),
         (do("fill", "Day", "tomorrow"), "takes a date"),
+        (do("fill", "Count", "many"), "takes a number"),
         (do("click", "Later"), "disabled"),
         (do("click", "Absent"), "no single"),
     ],

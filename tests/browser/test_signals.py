@@ -1,5 +1,5 @@
 import pytest
-from fixture_site import do
+from fixture_site import do, named
 
 BANNER = "document.body.insertAdjacentHTML('beforeend', '<div>Cookies? <button>Accept</button></div>')"
 TOAST = "document.body.insertAdjacentHTML('beforeend', '<div role=status>Hello</div>')"
@@ -41,6 +41,13 @@ def test_an_older_timer_that_fires_during_an_action_is_not_the_agents_doing(brow
     visit("late")
     browser.evaluate(f"(function wait() {{ setTimeout(() => (out.textContent ? {TOAST} : wait()), 1) }})()")
     assert "exogenous" in browser.act(do("click", "Load")).signals + browser.act("noop(50)").signals
+
+
+def test_only_watched_values_are_heard(browser, visit):
+    page = visit("records")
+    browser.evaluate("document.querySelector('.card p').textContent = '£9.00'")
+    assert browser.signals(watch=[named(page, "£3.00").ref]) == ("value",)
+    assert browser.signals(watch=[named(page, "£4.00").ref, named(page, "More").ref]) == ()
 
 
 def test_the_hook_runs_after_the_observation_and_until_reset(browser, visit):

@@ -102,9 +102,12 @@ class Browser:
         """The page now, with the signals since the last observation."""
         return self._in_session(Session.observe)
 
-    def signals(self) -> tuple[str, ...]:
-        """The signals since the last observation. They stay pending, and the page is not read."""
-        return self._in_session(Session.signals)
+    def signals(self, watch: Iterable[str] = ()) -> tuple[str, ...]:
+        """The signals since the last observation. They stay pending, and the page is not read.
+
+        "value" is among them if an element whose ref is in `watch` now reads differently.
+        """
+        return self._in_session(lambda session: session.signals(list(watch)))
 
     def evaluate(self, js: str, arg: Any = None) -> Any:
         """The value of a JavaScript expression, or of a function called with `arg`. None while a dialog is open."""

@@ -147,13 +147,15 @@ class Session:
         await self._settle()
         await asyncio.sleep(seconds)
 
-    async def signals(self) -> tuple[str, ...]:
+    async def signals(self, watch: list[str]) -> tuple[str, ...]:
+        changed = False
         if not self.dialog and not self.tab.requested:
+            changed = bool(watch) and any(await self.unless_dialog(self._in_frames("changed", watch)) or ())
             for pending in await self.unless_dialog(self._in_frames("signals")) or ():
                 self._signals.update(pending)
         if self._place != self._here() or self.tab.requested:
             self._signals |= {"url", "exogenous"}
-        return tuple(name for name in SIGNALS if name in self._signals)
+        return (*(name for name in SIGNALS if name in self._signals), *["value"] * changed)
 
     async def observe(self) -> Observation:
         while not self.dialog and not await self.unless_dialog(self._capture()):

@@ -43,7 +43,7 @@ function announce(element) {
 function prepareFill(ref, value) {
   const element = elementOf(ref);
   if (element.localName === "select") refuse("it is a list: use select_option");
-  const typed = element.matches("input,textarea") && !/button|checkbox|radio/.test(INPUT_ROLES[element.type]);
+  const typed = element.matches("input,textarea") && !/^(button|checkbox|radio)$/.test(INPUT_ROLES[element.type]);
   if (!typed && !element.isContentEditable) refuse("it is not a text field");
   if (element.readOnly) refuse("it is read-only");
   element.focus();
@@ -86,6 +86,13 @@ function scroll(left, top) {
   while (panel && !moves(panel)) panel = parentOf(panel);
 }
 
+// Whether any of these reads differently than at the last read. Only they are looked at.
+const changed = (watched) => watched.some((ref) => {
+  const { node, role, name, value, run, control } = lastRead.get(ref) ?? {};
+  if (run) return run.some((text) => !text.isConnected) || tidy(run.map((text) => text.data).join("")) !== name;
+  return control && (nameOf(node, role).slice(0, LONGEST_NAME) !== name || valueOf(node, role) !== value);
+});
+
 const focus = (ref) => elementOf(ref).focus();
 const typingPassword = () => Boolean(document.activeElement) && isPassword(document.activeElement);
 const frameRef = (element) => refs.f.get(element);
@@ -99,5 +106,5 @@ function framePlace(ref) {
 }
 
 Object.defineProperty(window, "__webmem", {
-  value: { read, signals, begin, settle, aim, prepareFill, choose, scroll, focus, typingPassword, frameRef, framePlace },
+  value: { read, signals, changed, begin, settle, aim, prepareFill, choose, scroll, focus, typingPassword, frameRef, framePlace },
 });

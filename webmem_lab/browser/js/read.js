@@ -8,10 +8,12 @@ const REGION_ROLES = new Set([...Object.values(REGION_TAGS), ...words("alertdial
 const TEXT_ROLES = { caption: "heading", legend: "heading", dt: "term", dd: "definition", label: "label" };
 const LONGEST_RECORD = 600; // characters: a longer row or card is page layout
 const LONGEST_LABEL = 80;
+const LONGEST_NAME = 300;
 
 const refs = { e: new WeakMap(), t: new WeakMap(), f: new WeakMap() }; // controls, texts, frames
 const issued = { e: 0, t: 0, f: 0 };
 const nodes = new Map();
+const lastRead = new Map(); // ref -> item
 
 function refOf(kind, node) {
   if (!refs[kind].has(node)) {
@@ -63,26 +65,28 @@ function read(prefix) {
   const found = signals();
   pending.clear();
   shown = new Set();
+  lastRead.clear();
   labelsOf.clear();
   for (const root of roots) for (const label of root.querySelectorAll("label")) labelsOf.set(label.control, [...(labelsOf.get(label.control) ?? []), label]);
   const items = [], lines = [], containers = [], secrets = [], standIns = new Set(), headers = new Map();
   const blocked = blockedTest();
-  let run = []; // text nodes that read as one piece
+  const run = []; // text nodes that read as one piece
 
   function add(item, at, kind = "t") {
     Object.assign(item, { ref: prefix + refOf(kind, item.node), region: at.region, control: kind === "e" });
     items.push(item);
+    lastRead.set(item.ref, item);
     lines.push({ indent: at.indent, parts: [item] });
   }
 
   function endRun(at) {
     if (!run.length) return;
     const [first, last, name] = [run[0], run.at(-1), tidy(run.map((node) => node.data).join(""))];
-    run = [];
+    const texts = run.splice(0);
     const rect = name && rectOf(first, last);
     if (!rect || !sized(rect)) return;
     const whole = first.parentNode.childNodes.length === 1 && first.parentElement; // keeps its ref as its text changes
-    add({ node: whole || first, role: at.role, name, box: boxOf(rect) }, at);
+    add({ node: whole || first, role: at.role, name, box: boxOf(rect), run: texts }, at);
   }
 
   function addControl(node, role, at) {
@@ -93,7 +97,7 @@ function read(prefix) {
     if (node.localName === "select") standIns.add(surface);
     for (const part of surface.firstElementChild ? within(surface) : []) if (visible(part)) shown.add(part);
     shown.add(node);
-    const item = { node, role, name: nameOf(node, role).slice(0, 300), box: boxOf(rect), states: statesOf(node) };
+    const item = { node, role, name: nameOf(node, role).slice(0, LONGEST_NAME), box: boxOf(rect), states: statesOf(node) };
     item.value = valueOf(node, role);
     if (node.localName === "select") item.options = Array.from(node.options, (option) => tidy(option.label));
     if (typeof node.href === "string" && /^(https?|file):/.test(node.href)) item.url = node.href;
