@@ -1,5 +1,6 @@
 """AGMem: action-grounded visual memory."""
 
-from .memory import AGMem, VisualEntry
+from .bank import VisualEntry
+from .memory import AGMem
 
 __all__ = ["AGMem", "VisualEntry"]

@@ -96,7 +96,7 @@ def trace_change(
         region = densest_window(changed, region, place, limit)
     wanted = clip(at_least(region, SMALLEST_CROP), screen)
     wanted = wanted if area(wanted) <= limit else region
-    containers = containers or [*edge_containers(new), *edge_containers(old)]
+    containers = containers or edge_containers(new) + ([] if scrolled else edge_containers(old))
     container = smallest_container(wanted, region, [clip(box, screen) for box in containers], limit)
     crop = union(container, region) if container else wanted
     return Change(difference, mask, components, region, container, crop, scrolled)

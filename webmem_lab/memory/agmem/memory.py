@@ -1,10 +1,9 @@
-"""The two banks, and retrieval from them."""
+"""Retrieval from the two banks."""
 
 from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,34 +12,18 @@ from ...errors import ModelSetupError
 from ...models.encoder import Vectors
 from ...models.images import image_tokens
 from ...models.vision import SIGLIP, vision_encoder
-from ...plain import storable
-from ...records import ENDING_ACTIONS, Action, Item, Move, Observation
+from ...records import MASK, Action, Item
 from ..protocol import Experience, Memory, Sandbox, Situation
 from ..values import adapt, without_values
-from .pictures import crops, last_crop, pixels
-from .recovery import CORRECTION_LENGTH, corrections, divergence, in_wrong_state, useful_moves
+from .bank import Trajectory, VisualEntry
+from .pictures import pixels, state_picture
+from .recovery import in_wrong_state
 from .subtasks import clause_labels, label, plan, trajectory_pool
 
 if TYPE_CHECKING:
     import pandas as pd
 
 TEMPERATURE = 0.2  # CLIP-class cosines crowd near 1; an item's score spreads them over 0 to 1
-
-
-@storable
-@dataclass(frozen=True)
-class VisualEntry:
-    """A right step, or a wrong stretch with its correction."""
-
-    subtask: str
-    actions: tuple[Action, ...]
-    image: bytes | None = field(repr=False)  # what is shown: where the action took place
-    cue: bytes | None = field(repr=False)  # what is matched: the picture that the agent had before it
-    goal: str
-    episode: str
-    trajectory: int
-    position: int
-    wrong: tuple[Action, ...] = ()
 
 
 def joined_similarity(text: Vectors, image: Vectors, image_weight: float) -> Vectors:
@@ -86,10 +69,11 @@ class AGMem(Memory):
         """The best k entries with their cosines: from the recovery bank in a wrong state, otherwise from the pool."""
         if not self.steps:
             return []
-        entries, subtask = self.steps, without_values(situation.goal)
+        entries, subtask = self.steps, without_values(situation.goal) or situation.goal
         if self.subtasks:
-            entries, subtask = self._pooled(situation), self._current_subtask(situation)
-        cue = self.cue(situation.moves, situation.page)
+            subtasks = self._subtask_list(situation)
+            entries, subtask = self._pooled(subtasks), self._current_subtask(situation) or subtasks[0]
+        cue = state_picture(situation.moves, situation.page, self.crop)
         if self.recoveries and situation.moves and in_wrong_state(situation, self._mistakes(entries), cue, self.mind):
             entries = self.recoveries
         if not entries:
@@ -98,39 +82,18 @@ class AGMem(Memory):
         best = np.argsort(cosines, kind="stable")[::-1][: self.k]  # the newest among equals
         return [(entries[at], float(cosines[at])) for at in best]
 
-    def cue(self, moves: Sequence[Move], page: Observation) -> bytes | None:
-        """The picture half of a state: the previous step's crop. Before the first step, all of the screen is new."""
-        return (last_crop(moves) if self.crop else None) or page.screenshot
-
     def learn(self, experience: Experience, sandbox: Sandbox | None = None) -> None:
-        if not (moves := experience.moves):
+        if not experience.moves:
             return
+        whole = [without_values(experience.goal) or experience.goal if experience.success else ""]
+        labels = label(experience, self.mind) if self.subtasks else whole * len(experience.moves)
         self.learned += 1
-        labels = [without_values(experience.goal) if experience.success else ""] * len(moves)
-        labels = label(experience, self.mind) if self.subtasks else labels
-        right = [at for at in useful_moves(moves) if labels[at]]
-        right = [at for at in right if experience.success or moves[at].action.name not in ENDING_ACTIONS]
-
-        def keep(at: int, subtask: str, actions: Sequence[Action], wrong: Sequence[int] = ()) -> VisualEntry:
-            history = moves[:at] if wrong else [moves[earlier] for earlier in right if earlier < at]
-            cue = self.cue(history, moves[at].before if at < len(moves) else moves[-1].after or moves[-1].before)
-            image = cue if wrong or not self.crop else (crops(moves[at]) or (cue,))[0]
-            mistakes = tuple(_portable(moves[each].action) for each in wrong)
-            source = experience.goal, experience.episode, self.learned, at
-            return VisualEntry(subtask, tuple(map(_portable, actions)), image, cue, *source, mistakes)
-
+        trajectory = Trajectory(experience, labels, self.learned, self.crop)
         if self.recovery:
-            for wrong, fix in corrections(moves, right):
-                self.recoveries.append(keep(fix[0], labels[fix[-1]], [moves[at].action for at in fix], wrong))
-            proven = [] if experience.success else self._proven(experience.goal)
-            if (at := divergence([move.action for move in moves], [e.actions[0] for e in proven])) is not None:
-                onward = [entry.actions[0] for entry in proven[at : at + CORRECTION_LENGTH]]
-                onward = list(adapt(onward, proven[0].goal, experience.goal, self.mind.encoder))
-                left = (after := moves[at].after) and after.url != moves[at].before.url
-                if onward and at not in right:
-                    back = [Action("go_back")] if left else []
-                    self.recoveries.append(keep(at + 1, proven[at].subtask, [*back, *onward], [at]))
-        self.steps += [keep(at, labels[at], [moves[at].action]) for at in right]
+            self.recoveries += trajectory.recoveries()
+            if not experience.success:
+                self.recoveries += trajectory.recoveries_by(self._proven(experience.goal), self.mind.encoder)
+        self.steps += trajectory.steps()
 
     def table(self) -> pd.DataFrame:
         import pandas as pd
@@ -158,11 +121,11 @@ class AGMem(Memory):
             self._plan = situation.goal, plan(situation.goal, self.mind)
         return self._plan[1]
 
-    def _pooled(self, situation: Situation) -> list[VisualEntry]:
+    def _pooled(self, subtasks: Sequence[str]) -> list[VisualEntry]:
         labels = defaultdict(list)
         for entry in self.steps:
             labels[entry.trajectory].append(entry.subtask)
-        pool = trajectory_pool(self._subtask_list(situation), labels, self.pool, self.mind.encoder)
+        pool = trajectory_pool(subtasks, labels, self.pool, self.mind.encoder)
         return [entry for entry in self.steps if entry.trajectory in pool]
 
     def _current_subtask(self, situation: Situation) -> str:
@@ -170,7 +133,7 @@ class AGMem(Memory):
         reported = [step.subtask for step in situation.steps if step.subtask]
         if not self.mind.model:
             reported = clause_labels(situation.goal, situation.moves, self.mind.encoder)
-        return reported[-1] if reported else self._plan[1][0] if self._plan else situation.goal
+        return reported[-1] if reported else ""
 
     def _mistakes(self, pool: Sequence[VisualEntry]) -> list[Action]:
         """Actions that went wrong in these subtasks, and were never right in them."""
@@ -180,8 +143,8 @@ class AGMem(Memory):
 
     def _proven(self, goal: str) -> list[VisualEntry]:
         """The latest success at a task that is worded like this one."""
-        ends = [e for e in self.steps if e.actions[0].name in ENDING_ACTIONS]
-        alike = [end.trajectory for end in ends if without_values(end.goal) == without_values(goal)]
+        wording = without_values(goal)
+        alike = [entry.trajectory for entry in self.steps if entry.success and without_values(entry.goal) == wording]
         return [entry for entry in self.steps if [entry.trajectory] == alike[-1:]]
 
     def _similarity(self, subtask: str, cue: bytes | None, entries: Sequence[VisualEntry]) -> Vectors:
@@ -201,15 +164,11 @@ class AGMem(Memory):
             text = f"For the subtask {entry.subtask!r}, this was a mistake: {_words(entry.wrong)}. "
             text += f"This put it right: {_words(entry.actions)}"
         hints, avoid = (adapt(actions, entry.goal, goal, self.mind.encoder) for actions in (entry.actions, entry.wrong))
+        hints = tuple(action for action in hints if MASK not in action.args)
         avoid = tuple(action for action in avoid if not any(map(action.same_as, hints)))
         name = f"{'recovery' if entry.wrong else 'step'}-{entry.trajectory}-{entry.position}"
         score = min(float(np.exp((cosine - 1) / TEMPERATURE)), 1.0)
         return Item(text, score, entry.episode, name, entry.image, hints=hints, avoid=avoid)
-
-
-def _portable(action: Action) -> Action:
-    """Without its ref, which dies with the page, or its answer, which was another task's."""
-    return Action(action.name, () if action.name in ENDING_ACTIONS else action.args, target=action.target)
 
 
 def _words(actions: Sequence[Action]) -> str:

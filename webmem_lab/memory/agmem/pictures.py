@@ -7,12 +7,12 @@ from functools import lru_cache
 import numpy as np
 from PIL import Image
 
-from ...records import Box, Move
+from ...records import Box, Move, Observation
 from .boxes import Pixels, at_least, clip, cut
 from .crop import trace_change
 
 UNCHANGED_CROP = (320, 96)
-QUALITY = 80
+QUALITY = 70  # as the browser's screenshots
 
 
 @lru_cache(4)
@@ -33,9 +33,10 @@ def crops(move: Move) -> tuple[bytes, bytes] | None:
     return _crops(move.before.screenshot, after, move.point, containers(move))
 
 
-def last_crop(moves: Sequence[Move]) -> bytes | None:
-    """The latest effect on the screen."""
-    return next((pair[1] for move in reversed(moves) if (pair := crops(move))), None)
+def state_picture(moves: Sequence[Move], page: Observation, crop: bool) -> bytes | None:
+    """The picture half of a state: the previous step's crop. Before the first step, all of the screen is new."""
+    effects = (pair[1] for move in reversed(moves) if crop and (pair := crops(move)))
+    return next(effects, page.screenshot)
 
 
 @lru_cache(64)

@@ -12,12 +12,13 @@ from .subtasks import describe
 CORRECTION_LENGTH = 2
 MOVES_SHOWN = 6
 UNSEEN_EFFECTS = ENDING_ACTIONS | {"scroll"}  # these leave the tree as it was even when they work
+_CLOCK = re.compile(r"\d+:\d\d(?::\d\d)?|\d+ \w+ ago")
 
 
 def page_state(page: Observation) -> Hashable:
-    """What tells one state from another. Digits in running text do not, since pages print clocks."""
+    """What tells one state from another. A clock does not."""
     controls = tuple((e.role, e.name, e.value, e.states) for e in page.elements)
-    return page.url, controls, re.sub(r"\d+", "", " ".join(e.name for e in page.content)) or page.screenshot
+    return page.url, controls, _CLOCK.sub("", " ".join(e.name for e in page.content)) or page.screenshot
 
 
 def useful_moves(moves: Sequence[Move]) -> list[int]:
@@ -29,11 +30,10 @@ def useful_moves(moves: Sequence[Move]) -> list[int]:
         while kept and _needless_before(moves[kept[-1]], move):
             kept.pop()
         kept.append(at)
-        if move.after and move.action.name not in UNSEEN_EFFECTS:
-            arrived = page_state(move.after)
-            circle = [n for n, earlier in enumerate(kept) if page_state(moves[earlier].before) == arrived]
-            if circle and not _only_looks_changed(moves[kept[circle[0]]], move):
-                del kept[circle[0] :]
+        if move.after and not _effect_unseen(move):
+            states = [page_state(moves[earlier].before) for earlier in kept]
+            if (arrived := page_state(move.after)) in states:
+                del kept[states.index(arrived) :]
     return kept
 
 
@@ -68,7 +68,7 @@ def in_wrong_state(situation: Situation, mistakes: Sequence[Action], crop: bytes
         return squash(reply_field(reply, "state")).startswith("wrong")
     mind.read("wrong-state detector", "\n".join(recent))
     last = moves[-1]
-    idle = last.action.name not in UNSEEN_EFFECTS and page_state(last.before) == page_state(situation.page)
+    idle = not _effect_unseen(last) and page_state(last.before) == page_state(situation.page)
     return last.failed or idle or any(map(last.action.same_as, mistakes))
 
 
@@ -81,7 +81,11 @@ def _needless_before(earlier: Move, move: Move) -> bool:
     return travelled and any((e.name, e.url) == (followed.name, followed.url) for e in earlier.before.elements)
 
 
-def _only_looks_changed(first: Move, last: Move) -> bool:
-    """A click may change what only a picture shows, as on a canvas or a switch without a role."""
-    after = last.after.screenshot if last.after else None
-    return first is last and not last.action.target and after != first.before.screenshot
+def _effect_unseen(move: Move) -> bool:
+    """Whether it may have changed what only a picture shows, as on a canvas or a switch without a role."""
+    if move.action.name in UNSEEN_EFFECTS:
+        return True
+    roleless = not move.action.target or move.action.target.role == "generic"
+    if not (roleless and move.after and move.after.screenshot != move.before.screenshot):
+        return False
+    return page_state(move.after) == page_state(move.before)

@@ -1,0 +1,70 @@
+from dataclasses import replace
+
+import pytest
+from agmem_site import before_step, taught
+
+import webmem_lab as wl
+from webmem_lab.analysis import crop_quality, visual_retrieval
+
+
+@pytest.fixture(scope="module")
+def table(successes):
+    return visual_retrieval(successes, k=2)
+
+
+def test_pictures_tell_apart_the_steps_that_text_cannot(table):
+    assert list(table.index) == ["random", "text only", "full image", "crop only", "agmem"]
+    assert (set(table.steps), set(table.episodes), set(table.coverage)) == ({12}, {4}, {1})
+    assert table.hit_rate["random"] == pytest.approx(1 / 12)
+    assert table.hit_rate_k["random"] == pytest.approx(2 / 12)
+    assert table.hit_rate_k["text only"] == pytest.approx(1 / 3)
+    assert table.hit_rate_k[["full image", "crop only", "agmem"]].min() > 0.9
+    assert table.gain.to_numpy() == pytest.approx(table.hit_rate - table.hit_rate["full image"])
+    assert (table.hit_rate_low <= table.hit_rate).all() and (table.hit_rate <= table.hit_rate_high).all()
+
+
+def test_a_crop_costs_a_fraction_of_a_screenshot(table):
+    assert table.loc["full image", ["pixels", "image_tokens"]].tolist() == [1280 * 720, 40 * 23]
+    assert 0 < table.pixels["crop only"] <= 0.2 * 1280 * 720
+    assert table.bytes["text only"] == 0
+
+
+def test_a_query_holds_neither_the_action_nor_its_effect_nor_its_own_goals_entries(successes, monkeypatch):
+    asked = []
+    monkeypatch.setattr(wl.AGMem, "retrieve", lambda memory, situation: asked.append((memory, situation)) or [])
+    visual_retrieval(successes, {"agmem": wl.AGMem()})
+    assert [situation for _, situation in asked] == [before_step(e, at) for e in successes for at in range(3)]
+    assert not any(entry.goal == situation.goal for memory, situation in asked for entry in memory.steps)
+
+
+def test_a_run_with_nothing_to_retrieve_is_refused(successes):
+    for run in ([], successes[:1] * 2, [replace(episode, success=False) for episode in successes]):
+        with pytest.raises(wl.WebmemError, match="successful episodes with screenshots"):
+            visual_retrieval(run)
+
+
+def test_the_figures_draw(successes, table):
+    move, memory = successes[0].moves[1], taught(wl.AGMem(), successes[0])
+    memories = {"agmem": memory, "empty": wl.AGMem()}
+    gallery = wl.plots.retrieval_gallery(memories, before_step(successes[2], 1), move.action)
+    assert [len(ax.images) for ax in gallery.axes] == [1, 1, 1, 1, 1, 0, 0, 0]
+    assert [len(ax.images) for ax in wl.plots.crop_strip(move).axes] == [1] * 6
+    assert wl.plots.crop_strip(successes[0].moves[-1]).axes[-1].get_title("left") == "6. no change"
+    for figure in (gallery, wl.plots.visual_quality(table, "measured"), wl.plots.visual_costs(table, "measured")):
+        assert figure._repr_png_().startswith(b"\x89PNG")
+
+
+def test_a_slider_redraws_the_strip(successes):
+    sliders, picture = wl.plots.crop_sliders(successes[0].moves[0]).children
+    first = bytes(picture.value)
+    sliders.children[2].value = 0.05
+    assert bytes(picture.value) != first
+
+
+@pytest.mark.parametrize("app", ["linear", "shopify"])
+def test_the_crop_meets_its_targets_on_recorded_clicks(recordings, app):
+    clicks = crop_quality(wl.load(recordings / "browser-use" / app))
+    assert len(clicks) > 80
+    assert clicks.holds_click.mean() >= 0.95
+    assert clicks.area.median() <= 0.2
+    assert clicks.coverage.median() >= 0.5

@@ -1,0 +1,134 @@
+"""AGMem's figures: the stages of a crop, what each memory retrieves, and quality against cost."""
+
+import textwrap
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
+
+from ..analysis.evidence import Evidence, counted
+from ..errors import WebmemError
+from ..memory.agmem import AGMem
+from ..memory.agmem.boxes import cut
+from ..memory.agmem.crop import CELL, KERNEL, MAX_AREA, THRESHOLD, trace_change
+from ..memory.agmem.pictures import containers, pixels, state_picture
+from ..memory.protocol import Situation
+from ..records import Action, Move
+from .style import BLUE, FAINT, GREEN, GREY, INK, ORANGE, RED, colour, figure, stamp
+
+
+def crop_strip(move: Move, evidence: Evidence = "measured", **settings: Any) -> Figure:
+    """Before, after, difference, mask, container and crop. `settings` go to `crop_change`."""
+    if not (move.before.screenshot and move.after and move.after.screenshot):
+        raise WebmemError("This move has no screenshot before it, or none after it.")
+    before, after = pixels(move.before.screenshot), pixels(move.after.screenshot)
+    change = trace_change(before, after, move.point, containers=containers(move), **settings)
+    fig, axes = figure(2, 3, size=(10, 4.9), title=textwrap.shorten(move.action.describe(), 100))
+    first, second, difference, mask, container, crop = axes.flat
+    _show(first, before, "1. before")
+    _show(second, after, "2. after")
+    extent = (0, change.mask.shape[1] * CELL, change.mask.shape[0] * CELL, 0)
+    _show(difference, change.difference, "3. difference", cmap="Greys", vmin=0, vmax=64, extent=extent)
+    _show(mask, change.mask, f"4. mask: {counted(len(change.components), 'component')}", cmap="Greys", extent=extent)
+    _show(container, after, "5. container" if change.container else "5. no container fits", alpha=0.6)
+    outlines = [(mask, box, BLUE) for box in change.components]
+    for ax, box, shade in [*outlines, (container, change.region, ORANGE), (container, change.container, GREEN)]:
+        if box:
+            ax.add_patch(Rectangle(box[:2], *box[2:], fill=False, ec=shade, lw=1 if ax is mask else 2))
+    if move.point:
+        first.plot(*move.point, "o", ms=11, mfc="none", mec=RED, mew=2)
+    picture = cut(after, change.crop) if change.crop else None
+    _show(
+        crop, picture, "6. no change" if picture is None else f"6. crop: {picture.size / after.size:.0%} of the screen"
+    )
+    return stamp(fig, evidence, "1 action", "red: the pointer; orange: the action's region; green: its container")
+
+
+def crop_sliders(move: Move) -> Any:
+    """`crop_strip` under sliders for the threshold, the kernel and the largest area. It needs a running kernel."""
+    import ipywidgets
+
+    sliders = {
+        "threshold": ipywidgets.IntSlider(THRESHOLD, min=0, max=120),
+        "kernel": ipywidgets.IntSlider(KERNEL, min=4, max=160, step=4),
+        "max_area": ipywidgets.FloatSlider(MAX_AREA, min=0.05, max=1, step=0.05),
+    }
+    picture = ipywidgets.Image(format="png")
+
+    def draw(change: object = None) -> None:
+        strip: Any = crop_strip(move, **{name: slider.value for name, slider in sliders.items()})
+        picture.value = strip._repr_png_()
+
+    for name, slider in sliders.items():
+        slider.description, slider.continuous_update = name, False
+        slider.observe(draw, "value")
+    draw()
+    return ipywidgets.VBox([ipywidgets.HBox(list(sliders.values())), picture])
+
+
+def retrieval_gallery(
+    memories: Mapping[str, AGMem],
+    situation: Situation,
+    taken: Action | None = None,
+    k: int = 3,
+    evidence: Evidence = "measured",
+) -> Figure:
+    """A row for each memory: its query's picture, then what it retrieves. Green has the action that was `taken`."""
+    size, title = (2.6 * (k + 1), 0.7 + 2.1 * len(memories)), textwrap.shorten(situation.goal, 110)
+    fig, axes = figure(len(memories), k + 1, size=size, title=title, squeeze=False)
+    for (query, *row), (name, memory) in zip(axes, memories.items(), strict=True):
+        cue = state_picture(situation.moves, situation.page, memory.crop)
+        _show(query, pixels(cue) if cue else None, f"{name}: the query")
+        found = memory.retrieve(situation)[:k]
+        for ax, (entry, cosine) in zip(row, found, strict=False):
+            _show(ax, pixels(entry.image) if entry.image else None, f"{'recovery ' * bool(entry.wrong)}{cosine:.2f}")
+            caption = ", then ".join(action.describe() for action in entry.actions)
+            ax.set_xlabel(textwrap.fill(caption, 42, max_lines=3), size=8)
+            if taken and taken.same_as(entry.actions[0]):
+                ax.spines[:].set(color=GREEN, linewidth=3)
+        for ax in row[len(found) :]:
+            ax.set_axis_off()
+    note = "above each entry, its cosine" + ("; green: the action really taken next" if taken else "")
+    return stamp(fig, evidence, "1 step", note)
+
+
+def visual_quality(table: pd.DataFrame, evidence: Evidence, note: str = "") -> Figure:
+    """A result of `visual_retrieval`: how often the next action is retrieved, with intervals."""
+    fig, axes = figure(1, 2, size=(8, 2.9), title="Is the action taken next retrieved?", sharey=True)
+    for ax, column, title in zip(axes, ("hit_rate", "hit_rate_k"), ("first", "among the top k"), strict=True):
+        _bars(ax, table[column], "{:.0%}", table[f"{column}_high"])
+        ax.hlines(table.index, table[f"{column}_low"], table[f"{column}_high"], color=INK, lw=1)
+        ax.set(title=title, xlim=(0, 1.15), xticks=[0, 0.5, 1])
+        ax.xaxis.set_major_formatter("{x:.0%}")
+    size = f"{table.steps.iloc[0]} steps of {table.episodes.iloc[0]} episodes"
+    return stamp(fig, evidence, size, " · ".join(filter(None, ["95% intervals over episodes", note])))
+
+
+def visual_costs(table: pd.DataFrame, evidence: Evidence, note: str = "") -> Figure:
+    """A result of `visual_retrieval`: what one entry costs."""
+    costs = table[table.pixels > 0]
+    fig, axes = figure(1, 3, size=(8, 2.2), title="What one entry costs", sharey=True)
+    columns = {"thousand pixels shown": costs.pixels / 1e3, "image tokens": costs.image_tokens}
+    for ax, (title, values) in zip(axes, {**columns, "kB stored": costs.bytes / 1e3}.items(), strict=True):
+        _bars(ax, values, "{:,.0f}", values)
+        ax.set(title=title, xlim=(0, 1.25 * values.max()))
+    return stamp(fig, evidence, counted(int(table.episodes.iloc[0]), "episode"), note)
+
+
+def _bars(ax: Axes, values: pd.Series, form: str, label_at: pd.Series) -> None:
+    controls = {"random": FAINT, "text only": GREY}
+    ax.barh(values.index, values, color=[controls.get(name) or colour(name) for name in values.index])
+    for row, (value, end) in enumerate(zip(values, label_at.fillna(values), strict=True)):
+        ax.text(end, row, f" {form.format(value)}", va="center", size=9)
+    ax.set_ylim(len(values) - 0.4, -0.6)
+
+
+def _show(ax: Axes, picture: Any, title: str, **options: Any) -> None:
+    ax.set_title(title, size=9)
+    ax.set(xticks=[], yticks=[])
+    ax.spines[:].set(visible=picture is not None, color=FAINT)
+    if picture is not None:
+        ax.imshow(picture, **options)
