@@ -10,6 +10,6 @@ _EXPORTS = {
     "comparison": "compare judge_agreement success_rates",
     "evidence": "provenance published",
     "exports": "export_table",
-    "intervals": "mean_interval tasks_needed",
+    "intervals": "mean_interval rate_interval tasks_needed",
 }
 __all__, __getattr__, __dir__ = lazy_exports(__name__, _EXPORTS)

@@ -1,5 +1,6 @@
 """Three kinds of evidence, never blended: a paper's figure, our analysis of others' runs, and our own runs."""
 
+from pathlib import Path
 from typing import Literal
 
 import pandas as pd
@@ -7,6 +8,10 @@ import pandas as pd
 Evidence = Literal["published", "recorded", "measured"]
 
 SPLITS = {"dev": "tuned-on templates", "test": "held-out templates"}
+
+# A wheel carries notebooks/ and data/ inside the package; a checkout has them beside it.
+_PACKAGE = Path(__file__).parents[1]
+BUNDLED = _PACKAGE if (_PACKAGE / "notebooks").is_dir() else _PACKAGE.parent
 
 
 def provenance(episodes: pd.DataFrame) -> str:
@@ -35,3 +40,12 @@ def provenance(episodes: pd.DataFrame) -> str:
 
 def counted(n: int, noun: str) -> str:
     return f"{n:,} {noun}{'' if n == 1 else 's'}"
+
+
+def published(table: str | None = None) -> pd.DataFrame:
+    """The papers' own figures, one a row, or those of one table. All are second-hand: see each row's `note`."""
+    rows = pd.read_csv(BUNDLED / "data" / "published.csv", encoding="utf-8", dtype={"tasks": "Int64"})
+    rows = rows.fillna({"model": "", "site": ""})
+    if table is not None and table not in set(rows.table):
+        raise ValueError(f"There is no published table {table!r}. Choose from: {', '.join(rows.table.unique())}.")
+    return rows if table is None else rows[rows.table == table].reset_index(drop=True)

@@ -1,0 +1,68 @@
+"""How often the 95% intervals hold the true value, on simulated studies. Prints the table in docs/comparison.md."""
+
+import sys
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit
+
+from webmem_lab.analysis.intervals import estimate, rate_interval
+
+
+@dataclass
+class World:
+    """Success is logistic. The last four fields are on the log-odds scale, but for `helped`, a share of templates."""
+
+    templates: int = 12
+    seeds: int = 3
+    instances: int = 3
+    gain: float = 0.5
+    by_template: float = 0.0  # spread of the gain
+    by_stream: float = 0.0  # a memory that started well or badly stays so
+    helped: float = 1.0
+
+    def study(self, random, templates, seeds):
+        ease = random.normal(0, 1.5, (templates, 1, 1))
+        gain = self.gain * (random.random(ease.shape) < self.helped) + random.normal(0, self.by_template, ease.shape)
+        gain = gain + random.normal(0, self.by_stream, (1, seeds, 1)) + random.normal(0, 0.5, (templates, seeds, 1))
+        hard = random.logistic(size=(templates, seeds, self.instances))
+        # Both agents meet the same instance, so mostly they meet the same difficulty.
+        other = np.where(random.random(hard.shape) < 0.7, hard, random.logistic(size=hard.shape))
+        return (ease > hard).astype(float), (ease + gain > other).astype(float), expit(ease), expit(ease + gain)
+
+    def coverage(self, studies, seed=0):
+        random = np.random.default_rng(seed)
+        plain, memory = np.mean([[p.mean() for p in self.study(random, 500, 500)[2:]] for _ in range(80)], axis=0)
+        template, stream, _ = np.indices((self.templates, self.seeds, self.instances)).reshape(3, -1)
+        results = []
+        for _ in range(studies):
+            before, after = (outcome.ravel() for outcome in self.study(random, self.templates, self.seeds)[:2])
+            low, high = estimate(after - before, template, stream, outcomes=True).interval()
+            naive = estimate(after - before).interval()
+            _, least, most = rate_interval(after, template, stream)
+            truth = memory - plain
+            results.append((low <= truth <= high, naive[0] <= truth <= naive[1], least <= memory <= most, high - low))
+        return np.mean(results, axis=0)
+
+
+WORLDS = {
+    "no gain": World(gain=0),
+    "the same gain everywhere": World(),
+    "gain varies by template": World(by_template=1.5),
+    "gain varies by stream": World(by_stream=0.5),
+    "by template and by stream": World(by_template=1.5, by_stream=0.5),
+    "strongly by stream": World(by_stream=1),
+    "strongly by stream, 8 seeds": World(by_stream=1, seeds=8),
+    "strongly by stream, 1 seed": World(by_stream=1, seeds=1),
+    "a large gain on a fifth of templates": World(gain=5, helped=0.2),
+    "by template and by stream, 4 templates": World(templates=4, by_template=1.5, by_stream=0.5),
+    "by template and by stream, 40 templates": World(templates=40, by_template=1.5, by_stream=0.5),
+}
+
+if __name__ == "__main__":
+    print(
+        "| world | difference | if tasks were independent | success rate | half-width, points |\n|---|--:|--:|--:|--:|"
+    )
+    for name, world in WORLDS.items():
+        ours, naive, rate, width = world.coverage(int(sys.argv[1]) if sys.argv[1:] else 4000)
+        print(f"| {name} | {ours:.1%} | {naive:.1%} | {rate:.1%} | {width * 50:.0f} |")

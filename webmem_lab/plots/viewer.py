@@ -1,0 +1,95 @@
+"""Episodes and pages as HTML that needs no script and asks the network for nothing."""
+
+import base64
+import io
+import re
+from functools import cache
+from typing import Any
+
+import jinja2
+from PIL import Image, ImageDraw
+
+from ..records import Box, Episode, Observation, Step
+
+PICTURE_WIDTH = 800
+MAX_PIXELS = 50_000_000
+MAX_STEPS_SHOWN = 60
+MARK = "#D55E00"
+
+
+def episode_html(episode: Episode) -> str:
+    """Step by step: the page with the target marked, the action, what memory offered, and the prompt."""
+    return render("viewer.html", episodes=[episode], from_step=0)
+
+
+def side_by_side_html(left: Episode, right: Episode, from_step: int = 0) -> str:
+    """Two episodes with their steps level. The first `from_step` steps, which both share, are only listed."""
+    return render("viewer.html", episodes=[left, right], from_step=from_step)
+
+
+def page_html(page: Observation) -> str:
+    return render("viewer.html", page=page)
+
+
+def render(template: str, **values: Any) -> str:
+    page = _templates().get_template(template).render(values)
+    return page.encode("utf-8", "replace").decode("utf-8")  # pages can hold half an emoji
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    loader = jinja2.PackageLoader(__package__ or "")
+    templates = jinja2.Environment(
+        loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    templates.filters.update(clip=_clip, picture=_picture, excerpt=_excerpt, aim=_aim)
+    templates.globals["most_steps"] = MAX_STEPS_SHOWN
+    return templates
+
+
+def _clip(text: str, length: int) -> str:
+    """Both ends are kept: a prompt's question comes last. Icon-font glyphs mean nothing without their font."""
+    if len(text) > length:
+        text = f"{text[: length * 2 // 3]} [… {len(text) - length:,} characters …] {text[-(length // 3) :]}"
+    return re.sub(r"(?:[\ue000-\uf8ff]|\\ue[0-9a-f]{3}) ?", "", text)
+
+
+def _aim(step: Step) -> dict[str, Any]:
+    """Where on its page the step began."""
+    move = step.moves[0] if step.moves else None
+    ref = move.action.ref if move else step.action.ref
+    element = step.page.element(ref) if ref else None
+    return {"ref": ref, "box": element and element.box, "point": move and move.point}
+
+
+def _excerpt(page: Observation, ref: str = "") -> list[tuple[str, bool]]:
+    """The lines of the tree around an element, each with whether it is that element's."""
+    lines = page.text.splitlines()
+    pattern = re.compile(rf"(?:^\s*|\[|ref=){re.escape(ref)}(?:\]|\s)")
+    found = next((number for number, line in enumerate(lines) if ref and pattern.search(line)), None)
+    start = max((found or 0) - 3, 0)
+    shown = [line.expandtabs(2) for line in lines[start : start + 7]]
+    indent = min((len(line) - len(line.lstrip()) for line in shown), default=0)
+    return [(line[indent:][:120], number == found) for number, line in enumerate(shown, start)]
+
+
+def _picture(
+    data: bytes | None, box: Box | None = None, point: tuple[int, int] | None = None, width: int = PICTURE_WIDTH
+) -> str:
+    """A small data address, or nothing for what is not a picture. Marks are drawn in, so they need no style sheet."""
+    try:
+        opened = Image.open(io.BytesIO(data or b""), formats=("PNG", "JPEG", "WEBP"))
+        if opened.width * opened.height > MAX_PIXELS:
+            return ""
+        image = opened.convert("RGB")
+    except (OSError, SyntaxError, Image.DecompressionBombError):
+        return ""
+    image.thumbnail((width, 2 * width))
+    scale, pen = image.width / opened.width, ImageDraw.Draw(image)
+    if box:
+        x, y, across, down = (side * scale for side in box)
+        pen.rounded_rectangle((x - 5, y - 5, x + abs(across) + 5, y + abs(down) + 5), 5, outline=MARK, width=4)
+    if point:
+        pen.circle((point[0] * scale, point[1] * scale), 4 if box else 12, outline=MARK, width=4)
+    image.save(small := io.BytesIO(), "WEBP", quality=45)
+    return f"data:image/webp;base64,{base64.b64encode(small.getvalue()).decode()}"
