@@ -13,8 +13,8 @@ from ..records import CELL_BREAK, FIELD_ROLES, Action, Parameter, Routine, Targe
 _VALUE = re.compile(
     r"""["“「](?P<quoted>[^"”」]+)["”」] | (?<!\w)['‘](?P<single>.+?)['’](?!\w)
     | (?P<email>[\w.+-]+@[\w-]+(?:\.[\w-]+)+)
-    | (?P<number>(?<![A-Za-z0-9])[A-Z]*-?\d(?:[\w./:-]*[A-Za-z0-9])?)
-    | (?<=[^.?!]\s)(?P<name>(?!I\b)[A-Z][\w&-]*(?:['’][A-Z]\w+)?(?:\ [A-Z][\w&-]*(?:['’][A-Z]\w+)?)*)""",
+    | (?P<number>(?<![A-Za-z0-9])(?:[A-Z]+-?)?-?\d(?:[\w./:-]*[A-Za-z0-9])?)
+    | (?<=[^.?!]\s)(?P<name>(?![A-Z]{1,4}\b)[A-Z][\w&-]*(?:['’][A-Z]\w+)?(?:\ [A-Z][\w&-]*(?:['’][A-Z]\w+)?)*)""",
     re.VERBOSE,
 )
 CUE_WORDS = 4

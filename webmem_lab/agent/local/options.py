@@ -1,65 +1,149 @@
-"""The actions that the local agent considers on a page, each with a score of about 0 to 1."""
+"""The actions that the local agent considers on a page, each with a score of about 0 to 1.
 
+The weights were tuned on the development templates and on MiniWoB.
+"""
+
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import replace
+from urllib.parse import urlsplit
 
-from ...memory.values import shape
+from ...memory.values import Value, shape
 from ...records import Action, Element, mentions, squash
-from .reading import SEARCH, Reading
+from .ending import ending
+from .reading import REMOVE, SEARCH, TICKS, Option, Reading
 
 TEXT_FIELDS = ("textbox", "searchbox", "spinbutton")
-
-
-@dataclass(frozen=True)
-class Option:
-    score: float
-    action: Action
-    why: str
-    used: tuple[str, ...] = ()
+SHAPE_WORDS = {"email": ["email address"], "number": ["number"], "text": ["name", "title", "text", "message"]}
+LEAVE = re.compile(r"(?i)\b((log|sign) ?(out|off)|cancel|reset)\b")
+CURIOSITY = 0.42  # what a look into a closed menu is worth
+REPEAT_COST = 0.45
 
 
 def options(reading: Reading) -> list[Option]:
-    usable = [e for e in reading.page.elements if not {"disabled", "covered"} & set(e.states)]
-    found = [*fills(reading, usable), *choices(reading, usable), *clicks(reading, usable), *sending(reading, usable)]
-    found = [Option(o.score - 0.4 * reading.times_done(o.action), o.action, o.why) for o in found]
-    return [*found, *endings(reading)]
+    found = [*fills(reading), *choices(reading), *clicks(reading), *sending(reading)]
+    fresh = [replace(o, score=o.score - REPEAT_COST * reading.times_done(o.action)) for o in found]
+    return [*fresh, ending(reading)]
+
+
+def fills(reading: Reading) -> Iterator[Option]:
+    fields = [e for e in reading.usable if e.role in TEXT_FIELDS or (e.role == "combobox" and not e.options)]
+    clickable = {squash(element.name) for element in reading.usable if element not in fields}
+    values = [value for value in reading.pending if value in reading.subjects and squash(value.text) not in clickable]
+    no_need_to_search = reading.unsent or reading.searched or reading.arrived or any(map(reading.shows, values))
+    no_need_to_search = no_need_to_search or max(reading.makers.values(), default=0) > 0.5
+    for field in (field for field in fields if field not in reading.unsent):
+        for order, value in enumerate(values):
+            fit = _fit(reading, field, value) if field.caption else 0.6 if len(fields) <= 2 else 0.0
+            score = 0.1 + 0.7 * fit + 0.15 * reading.topic - 0.02 * order
+            if _searches(reading, field):
+                score += 0.5 * reading.topic - 0.15 - 0.6 * bool(no_need_to_search)
+            elif reading.asks or reading.visits:
+                score -= 0.5
+            else:
+                score += 0.15 * (len(fields) == 1) + 0.1 * (not field.value) + 0.1 * ("required" in field.states)
+                score -= 0.5 * (value.text == field.value)
+            yield Option(score, _on(field, "fill", value.text), "its label fits a value of the goal")
+
+
+def _fit(reading: Reading, field: Element, value: Value) -> float:
+    by_shape = reading.likeness(field.caption, *SHAPE_WORDS[shape(value.text)])
+    by_name = reading.likeness(field.caption, *meanings) if (meanings := reading.meanings(value)) else 0.0
+    return max(1.1 * by_name, 0.7 * by_shape, 0.55 * (by_name + by_shape))
+
+
+def choices(reading: Reading) -> Iterator[Option]:
+    chosen = {squash(str(arg)) for move in reading.moves for arg in move.action.args}
+    for element in (e for e in reading.usable if e.options and e not in reading.unsent):
+        for option in element.options:
+            named = mentions(reading.wording, option) or any(squash(v.text) == squash(option) for v in reading.values)
+            if named and option != element.value and squash(option) not in chosen:
+                writes = not _searches(reading, element)
+                early = not reading.unsent and any(value in reading.subjects for value in reading.pending)
+                score = 0.6 + 0.4 * reading.relevance(element.caption)[0] - 0.35 * early
+                score -= 0.6 * (writes and (reading.asks or reading.visits))
+                yield Option(score, _on(element, "select_option", option), "the goal names this choice")
+
+
+def clicks(reading: Reading) -> Iterator[Option]:
+    targets = [e for e in reading.usable if e.role not in TEXT_FIELDS and not e.options]
+    blocked = any("covered" in e.states for e in reading.page.elements)
+    for element, relevance in zip(targets, reading.relevance(*(e.caption for e in targets)), strict=True):
+        score, why = _appeal(reading, element, relevance)
+        score -= _reluctance(reading, element)
+        if blocked and element.region == "dialog":
+            dismisses = 0.55 + 0.3 * reading.likeness(element.caption, "close", "ok", "accept")
+            score, why = max((score, why), (dismisses, "a dialog is in the way"))
+        yield Option(score, _on(element, "click"), why)
+
+
+def _appeal(reading: Reading, element: Element, relevance: float) -> tuple[float, str]:
+    in_its_row, name = bool(reading.named_in(element.context)), element.caption
+    if element.role in TICKS:
+        named = element.name and mentions(reading.goal, element.name) and "checked" not in element.states
+        return 0.9 if named else relevance - 0.3, "the goal names this choice"
+    if any(name == value.text for value in reading.values) or any(
+        squash(name) == squash(v.text) for v in reading.pending
+    ):
+        return 0.8 - 0.05 * (len(reading.pending) > 1 and element.role == "button"), "the goal names it"
+    if REMOVE.search(reading.wording) and (
+        in_its_row or reading.arrived or element.ref in reading.revealed or not reading.pending
+    ):
+        if REMOVE.search(name):
+            return 1.0, "it removes what the goal names"
+        if "collapsed" in element.states and element.region != "navigation":
+            return 0.85, "this menu may hold the operation"
+    if in_its_row:
+        return max(relevance + 0.25, 0.6 * bool(element.url)), "it is in the row that the goal names"
+    if element.ref in reading.makers:
+        return 0.2 + reading.makers[element.ref], "it makes what the goal asks for"
+    if "collapsed" in element.states and not element.context:
+        return CURIOSITY + 0.3 * relevance - 0.3 * max(reading.topic - 0.3, 0), "this menu may hold the way"
+    if element.region == "tablist" and reading.arrived and reading.pending:
+        return CURIOSITY + 0.5 * relevance, "this tab may hold the field"
+    if element.ref in reading.revealed and (menu := reading.moves[-1].action.target):
+        relevance += 0.3 * max(reading.relevance(menu.name)[0] - 0.25, 0) + 0.05
+    return relevance, "it is named like the goal"
+
+
+def _reluctance(reading: Reading, element: Element) -> float:
+    elsewhere = element.context and reading.subjects and not reading.named_in(element.context)
+    only_sorts = element.url and not element.context and urlsplit(element.url).path == urlsplit(reading.page.url).path
+    busy = reading.asks or reading.visits or reading.pending or reading.unsent
+    reasons = [
+        (0.3, elsewhere),
+        (0.3, only_sorts and element.region == "table"),
+        (
+            0.3,
+            element.url in reading.visited
+            and element.ref not in reading.revealed
+            and "collapsed" not in element.states,
+        ),
+        (0.3, "expanded" in element.states),
+        (0.4, reading.unsent and element.url),
+        (0.2, reading.arrived and element.region == "navigation"),
+        (0.25, "submit" in element.states and busy and not REMOVE.search(element.name)),
+        (0.5, LEAVE.search(element.name) and not LEAVE.search(reading.goal)),
+    ]
+    return sum(cost for cost, holds in reasons if holds)
+
+
+def sending(reading: Reading) -> Iterator[Option]:
+    if reading.unsent:
+        field = reading.unsent[-1]
+        button = reading.sender(field)
+        unfinished = any(not button or squash(value.text) != squash(button.name) for value in reading.pending)
+        score = 0.5 if unfinished and not _searches(reading, field) else 0.68
+        if button:
+            yield Option(score, _on(button, "click"), "the form is filled in")
+        elif field.role in TEXT_FIELDS:
+            yield Option(score - 0.1, _on(field, "press", "Enter"), "the form is filled in")
+
+
+def _searches(reading: Reading, field: Element) -> bool:
+    sender = reading.sender(field)
+    return field.role == "searchbox" or bool(sender and SEARCH.search(sender.name))
 
 
 def _on(element: Element, name: str, *args: str) -> Action:
     return Action(name, args, element.ref, element.target)
-
-
-def fills(reading: Reading, usable: list[Element]) -> Iterator[Option]:
-    fields = [e for e in usable if e.role in TEXT_FIELDS and e not in reading.unsent]
-    for value in reading.values:
-        if squash(value.text) in reading.entered or any(e.value == value.text for e in fields):
-            continue
-        for field in fields:
-            fit = reading.likeness(f"{value.cue} {shape(value.text)}", field.caption)
-            yield Option(0.3 + fit, _on(field, "fill", value.text), "its label fits a value of the goal")
-
-
-def choices(reading: Reading, usable: list[Element]) -> Iterator[Option]:
-    for element in usable:
-        for option in element.options:
-            if option != element.value and mentions(reading.goal, option) and squash(option) not in reading.entered:
-                yield Option(0.9, _on(element, "select_option", option), "the goal names this choice")
-
-
-def clicks(reading: Reading, usable: list[Element]) -> Iterator[Option]:
-    targets = [e for e in usable if e.role not in TEXT_FIELDS and not e.options]
-    for element, score in zip(targets, reading.relevance([e.caption for e in targets]), strict=True):
-        score += 0.5 * bool(reading.named_in(element.name)) + 0.2 * bool(reading.named_in(element.context))
-        yield Option(score, _on(element, "click"), "it is named like the goal")
-
-
-def sending(reading: Reading, usable: list[Element]) -> Iterator[Option]:
-    if reading.unsent:
-        later = reading.page.elements[reading.page.elements.index(reading.unsent[-1]) :]
-        if button := next((e for e in later if "submit" in e.states or SEARCH.search(e.name)), None):
-            yield Option(0.75, _on(button, "click"), "the form is filled")
-
-
-def endings(reading: Reading) -> Iterator[Option]:
-    score = 0.9 if reading.saved else reading.relevance([reading.headline])[0] if reading.visits else 0.05
-    yield Option(score, Action("send_msg_to_user", ("Done.",)), "the goal seems reached")

@@ -1,18 +1,19 @@
-"""The local agent's choice: its own options, weighed with what memory offers."""
+"""The local agent's choice: the best of its own options, weighed with what memory offers."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ...memory.protocol import Situation
-from ...memory.values import guess_arguments
 from ...models.mind import Mind
-from ...records import Action, Item
+from ...records import Item, Move, Step
+from ..react import history
 from ..roles import Decision
-from .options import Option, options
-from .reading import Reading
+from .advice import routines, with_hints
+from .options import options
+from .reading import Option, Reading, headline
 
-HINT_WEIGHT = 0.3
-UNSURE = 0.6
+LOST = 0.3
+LONGEST_PLAN = 6
 
 
 @dataclass(frozen=True)
@@ -21,26 +22,25 @@ class LocalPolicy:
     plans: bool = False
 
     def decide(self, situation: Situation, recall: Sequence[Item], may_look: bool = False) -> Decision:
-        done = [step.action.describe() for step in situation.steps]
-        self.mind.read("actor", "\n".join([situation.goal, *done, *(i.text for i in recall), situation.page.text]))
+        given = [situation.goal, *history(situation.steps), *(item.text for item in recall), situation.page.text]
+        self.mind.read("actor", "\n".join(given))
         reading = Reading(situation, self.mind.encoder)
-        own = [with_advice(option, recall, reading) for option in options(reading)]
-        best = max(own, key=lambda option: option.score)
-        best = max(routines(recall, best, reading), key=lambda option: option.score, default=best)
-        return Decision((best.action,), f"{best.why} ({best.score:.2f})", reading.wording, used=best.used)
+        own = _best(with_hints(options(reading), recall, reading))
+        best = _best(list(routines(recall, own, reading)) or [own])
+        if self.plans and may_look and best.score < LOST:
+            return Decision(look_for=reading.wording)
+        plan = [best.action]
+        # Typing and choosing leave the page as it is, so what comes after them can be decided now.
+        while self.plans and plan[-1].name in ("fill", "select_option") and len(plan) < LONGEST_PLAN:
+            page = situation.page
+            situation = replace(
+                situation, steps=(*situation.steps, Step(page, plan[-1], (Move(page, plan[-1], page),)))
+            )
+            plan.append(_best(options(Reading(situation, self.mind.encoder))).action)
+        subtask = f"{reading.wording}: {headline(situation.page)}"
+        return Decision(tuple(plan), f"{best.why} ({best.score:.2f})", subtask, used=best.used)
 
 
-def with_advice(option: Option, recall: Sequence[Item], reading: Reading) -> Option:
-    for item in recall:
-        if any(hint.same_as(option.action) for hint in item.hints):
-            return replace(option, score=option.score + HINT_WEIGHT * item.score, used=(item.id,))
-    return option
-
-
-def routines(recall: Sequence[Item], best: Option, reading: Reading) -> Iterator[Option]:
-    for item in recall:
-        if item.routine and (arguments := guess_arguments(item.routine, reading.goal, reading.encoder)) is not None:
-            call, first = Action(item.routine.name, arguments), item.routine.bind(*arguments)[0].on(reading.page)
-            if first and not any(step.action == call for step in reading.situation.steps):
-                if first.same_as(best.action) or (best.score < UNSURE and not reading.unsent):
-                    yield Option(item.score, call, "memory offers a routine", (item.id,))
+def _best(found: list[Option]) -> Option:
+    """Of equals, the first on the page. Rounding keeps an encoder's last digits from deciding."""
+    return max(found, key=lambda option: round(option.score, 4))
