@@ -125,6 +125,12 @@ class Run:
             suite = study.suites[on] if study else recorded_suite(settings["suites"][on])
         return Fork(original, fork(original, step, agent, as_suites(suite)[0], settings["tasks"]), step)
 
+    def summary(self, **options: Any) -> pd.DataFrame:
+        """Each agent's success rate, with its interval and its mean costs."""
+        from .analysis.comparison import success_rates
+
+        return success_rates(self.episodes, **options)
+
     def compare(self, baseline: str, **options: Any) -> pd.DataFrame:
         """Each other agent's paired difference from the baseline, with its interval."""
         from .analysis.comparison import compare
@@ -149,6 +155,9 @@ class Run:
 
     def __repr__(self) -> str:
         return f"<Run: {len(self)} episodes of {', '.join(self.episodes.agent.unique())}>"
+
+    def _repr_html_(self) -> str | None:
+        return self.summary().to_html(index=False, float_format="{:.2f}".format) if len(self) else None
 
     def _details(self, table: str) -> pd.DataFrame:
         rows = self._store.details(table)

@@ -17,9 +17,12 @@ import webmem_lab as wl
 from .errors import WebmemError
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from .api import Run
 
-DEMO_TASKS = 12
+DEMO_TEMPLATES = 5  # the site's first, each met several times, so that memory sees repeats
+COMPARED = ("agent", "suite", "split", "difference", "low", "high", "p_holm", "pairs", "token_ratio", "note")
 
 app = typer.Typer(
     help="A workbench for web-agent memory.",
@@ -33,12 +36,13 @@ app = typer.Typer(
 @app.command()
 def demo(
     out: Annotated[Path, Option(help="The folder for the run and its report.")] = Path("runs/demo"),
-    tasks: Annotated[int, Option(help="Tasks for each agent.")] = DEMO_TASKS,
+    tasks: Annotated[int, Option(help="Tasks for each agent.")] = 3 * DEMO_TEMPLATES,
 ) -> None:
     """Run the local agent with and without R2D2 on a real shop's admin site. Needs no key."""
     with _one_message():
         print(f"Plain against R2D2: {tasks} tasks each on the admin site. The first run also builds the site.")
-        _show(wl.study(["plain", "r2d2"], "admin", tasks=tasks, out=out, workers=2))
+        templates = [template.name for template in wl.suite("admin").templates[:DEMO_TEMPLATES]]
+        _show(wl.study(["plain", "r2d2"], wl.suite("admin", templates=templates), tasks=tasks, out=out, workers=2))
 
 
 @app.command()
@@ -109,12 +113,17 @@ def _show(run: "Run", baseline: str | None = None, page: Path | None = None) -> 
         raise WebmemError(f"The run in {run.path} has no episodes yet.")
     agents = list(table.agent.unique())
     baseline = baseline or ("plain" if "plain" in agents else agents[0])
-    print(f"\n{run.summary().to_string(float_format='{:.2f}'.format)}")
+    print(f"\n{_text(run.summary())}")
     if agents != [baseline]:
-        print(f"\nAgainst {baseline}:\n{run.compare(baseline).to_string(float_format='{:.2f}'.format)}")
+        print(f"\nAgainst {baseline}, on the same tasks; low to high is the 95% interval:")
+        print(_text(run.compare(baseline).filter(COMPARED)))
     if (table.split == "dev").any():
         print("\nScores on development templates are tuned-on: the local agent was built with them in view.")
     print(f"Report: {run.report(page or run.path / 'report.html', baseline)}")
+
+
+def _text(table: "pd.DataFrame") -> str:
+    return table.to_string(index=False, float_format="{:.2f}".format)
 
 
 @contextmanager

@@ -1,0 +1,91 @@
+"""The reference study. Stop it at any time: the same command resumes.
+
+    python data/reference_study.py [PART ...]
+
+Whole runs go to runs/reference. Their tables, and a few whole episodes, go to data/reference.
+"""
+
+import argparse
+import shutil
+import tempfile
+from pathlib import Path
+
+import webmem_lab as wl
+
+PARTS = ("main", "ablations", "drift", "test", "test-demo")
+SITES = ("admin", "tracker")
+SEEDS = 3
+INSTANCES = 3  # of each template in a stream, so that memory sees repeats
+TEMPLATES = 8  # of each site in "main"
+FEW = 4  # of admin's, for the ablations and for drift
+MAIN = "plain r2d2 sgdr agmem sdo all"
+CORE = "plain r2d2 sgdr"
+ABLATIONS = (
+    "plain r2d2 remember-only reflect-only successes-only sgdr alpha-0 alpha-1 no-mmr once-per-task whole-trajectory "
+    "single-action unverified awm asi cer agmem full-image crop-only no-recovery"
+)
+SHOWN = {"main": ("plain", "r2d2", "sgdr", "agmem")}  # whose episodes are kept whole
+MOST_BYTES = 15_000_000
+
+
+def spread(site: str) -> list[str]:
+    """Evenly spaced development templates, the long ones aside. No result has a say in the choice."""
+    names = [template.name for template in wl.suite(site).templates if "long" not in template.tags]
+    return [names[place * len(names) // TEMPLATES] for place in range(TEMPLATES)]
+
+
+def design(part: str, runs: Path) -> dict:
+    """The part's arguments to wl.study."""
+    few = spread("admin")[:FEW]
+    if part == "main":
+        suites = [wl.suite(site, templates=spread(site)) for site in SITES]
+        return {"agents": MAIN.split(), "suite": suites, "tasks": TEMPLATES * INSTANCES}
+    if part == "ablations":
+        agents = {name: name for name in ABLATIONS.split()}
+        agents["budget-matched"] = budget_matched(wl.load(runs / "main"), few)
+        return {"agents": agents, "suite": wl.suite("admin", templates=few), "tasks": FEW * INSTANCES}
+    if part == "drift":
+        # Two rounds of the templates before the site changes, and two after.
+        return {"agents": CORE.split(), "suite": wl.suite("admin", templates=few, drift=2 * FEW), "tasks": 4 * FEW}
+    suites = [wl.suite(site, split="test") for site in SITES]
+    tasks = INSTANCES * max(len(suite.templates) for suite in suites)
+    return {"agents": CORE.split(), "suite": suites, "tasks": tasks, "demos": int(part == "test-demo")}
+
+
+def budget_matched(main: wl.Run, templates: list[str]) -> wl.Agent:
+    """A plain agent that may spend on acting what the costliest single memory spent in all."""
+    rows = main.episodes[(main.episodes.suite == "admin") & main.episodes.template.isin(templates)]
+    costliest = rows.groupby("agent").tokens.mean()[["r2d2", "sgdr", "agmem"]].idxmax()
+    return wl.Agent(**wl.analysis.matched_budget(rows, costliest))
+
+
+def export(run: wl.Run, part: str, folder: Path) -> None:
+    """Keep whole the same task for each agent shown, whatever came of it: the second template's last instance."""
+    rows = run.episodes[run.episodes.agent.isin(SHOWN.get(part, ())) & (run.episodes.seed == 0)]
+    chosen = rows[(rows.suite == "admin") & (rows.position == TEMPLATES * (INSTANCES - 1) + 1)].id
+    (folder / part).mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        shutil.copyfile(run.export(scratch, chosen).path / "run.sqlite", folder / part / "run.sqlite")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; ablations needs main")
+    parser.add_argument("--workers", type=int, default=2)
+    parser.add_argument("--runs", type=Path, default=Path("runs/reference"))
+    parser.add_argument("--data", type=Path, default=Path(__file__).parent / "reference")
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(PARTS):
+        parser.error(f"there is no part {unknown.pop()!r}")
+    for part in options.parts or PARTS:
+        print(part, flush=True)
+        run = wl.study(**design(part, options.runs), seeds=SEEDS, out=options.runs / part, workers=options.workers)
+        export(run, part, options.data)
+    size = sum(file.stat().st_size for file in options.data.glob("*/run.sqlite"))
+    print(f"{options.data} holds {size / 1e6:.1f} MB.")
+    if size > MOST_BYTES:
+        raise SystemExit(f"That is over {MOST_BYTES / 1e6:.0f} MB: keep fewer whole episodes.")
+
+
+if __name__ == "__main__":
+    main()
