@@ -156,7 +156,7 @@ def test_an_overlay_blocks_all_behind_it(browser, visit):
     page = browser.act(do("click", "Open"))
     assert [e.name for e in page.elements if "covered" not in e.states] == ["Close"]
     assert 'covered by "Join us Close"' in browser.act(do("click", "Far")).error
-    browser.act(do("click", "Close"))
+    assert browser.act(do("click", "Close")).signals == ("new_element",)
     assert "Reached" in browser.act(do("click", "Far")).text
 
 

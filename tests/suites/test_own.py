@@ -79,3 +79,19 @@ def test_what_is_no_suite_is_refused(given, cause):
 def test_a_task_names_its_mistake(mistake, cause):
     with pytest.raises(ValueError, match=cause):
         task(**mistake)
+
+
+def test_a_study_on_a_task_file_stays_in_its_folder(tmp_path):
+    (site := tmp_path / "site").mkdir()
+    (site / "index.html").write_text("<a href=pricing.html>Pricing</a>", encoding="utf-8")
+    for page in (site / "pricing.html", tmp_path / "private.html"):
+        page.write_text("<h1>Prices</h1>", encoding="utf-8")
+    start, goals = (site / "index.html").as_uri(), [site / "pricing.html", tmp_path / "private.html"]
+    rows = "".join(f"Open {page.name};{start};{page.as_uri()}\n" for page in goals)
+    (tmp_path / "pages.csv").write_text(f"Goal;Start URL;Expected URL\n{rows}", encoding="utf-8-sig")
+
+    calls = iter(call for page in goals for call in (f"goto({page.as_uri()!r})", "send_msg_to_user('Done')"))
+    agent = wl.Agent(wl.ManualModel(lambda *_: f"action: {next(calls, 'send_msg_to_user(0)')}"))
+    run = wl.study({"direct": agent}, tmp_path / "pages.csv", out=tmp_path / "run")
+    assert run.episodes[["suite", "success"]].values.tolist() == [["pages", True], ["pages", False]]
+    assert "off limits" in run.episode(1).moves[0].after.error

@@ -118,7 +118,8 @@ class Trials:
                 steps = [(summarise(pair[0].before), opening(parameterise(pair, goal))) for pair in pairwise(moves)]
                 cuts = windows(experience)
                 skills = {fingerprint(c.routine): (describe(c, goal), opening(c.routine)) for c in cuts}
-                sites[episode.suite].append(Digest(goal, episode.template, skills, steps))
+                template = "" if episode.template == episode.task else episode.template
+                sites[episode.suite].append(Digest(goal, template, skills, steps))
         self.steps = sum(len(digest.steps) for site in sites.values() for digest in site)
         trials = [trial for site in sites.values() for trial in _trials(site)]
         self.splits = {split: [trial for at, trial in trials if at == split] for split in ("", "strict_")}

@@ -37,6 +37,8 @@ def outcomes(episodes: pd.DataFrame, attempt: str = "last") -> pd.DataFrame:
 def groups(rows: pd.DataFrame, by: Sequence[str] = APART) -> Iterator[tuple[dict[str, Any], pd.DataFrame]]:
     """The parts of a table that are reported apart, each with what tells it from the others."""
     names = [name for name in ([by] if isinstance(by, str) else by) if name != "demos" or rows.demos.any()]
+    if unknown := set(names) - set(rows.columns):
+        raise ValueError(f"The table has no column {unknown.pop()!r} to report apart by.")
     for values, part in rows.groupby(names, sort=False, dropna=False) if names else [((), rows)]:
         yield dict(zip(names, values, strict=True)), part
 

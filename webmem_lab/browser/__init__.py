@@ -3,5 +3,6 @@
 from .actions import ACTIONS, COORDINATE_ACTIONS
 from .browser import Browser
 from .chromium import find_chromium
+from .session import SIGNALS
 
-__all__ = ["ACTIONS", "COORDINATE_ACTIONS", "Browser", "find_chromium"]
+__all__ = ["ACTIONS", "COORDINATE_ACTIONS", "SIGNALS", "Browser", "find_chromium"]

@@ -121,6 +121,7 @@ class Session:
         """Close the open dialog, if there is one."""
         if dialog := self.dialog:
             self.dialog = None
+            self._signals.add("new_element")  # the page can be used again
             with suppress(Error):
                 await (dialog.accept(self._typed) if accept else dialog.dismiss())
 

@@ -19,10 +19,15 @@ PANEL_PRESENT = 0.8  # the share of a panel's controls from which it counts as o
 
 def address(url: str) -> tuple[str, ...]:
     """The host and the path's segments, with numbers and long slugs masked. The port and the query are left out."""
-    parts = urlsplit(url)
-    routed = parts.fragment.partition("?")[0] if parts.fragment.startswith(("/", "!")) else ""
+    parts = urlsplit(_page(url))
+    routed = parts.fragment.partition("?")[0]
     segments = [unquote(segment).casefold() for segment in f"{parts.path}/{routed}".split("/") if segment]
     return (parts.hostname or "", *(ANY if _is_slug(segment) else _masked(segment) for segment in segments))
+
+
+def same_page(one: str, other: str) -> bool:
+    """Whether two addresses differ by no more than an anchor."""
+    return _page(one) == _page(other)
 
 
 def is_chrome(element: Element) -> bool:
@@ -115,8 +120,8 @@ class PageIndex:
         opener = move.before.element(move.action.ref)
         if not (opener and move.after and move.action.name in ("click", "hover")) or "submit" in opener.states:
             return
-        same_page = move.before.url.partition("#")[0] == move.after.url.partition("#")[0]
-        if same_page and opener.caption and opener.role != "columnheader" and "exogenous" not in move.after.signals:
+        stayed = same_page(move.before.url, move.after.url)
+        if stayed and opener.caption and opener.role != "columnheader" and "exogenous" not in move.after.signals:
             shown = _fixed_controls(move.after) - _fixed_controls(move.before)
             if len(shown) >= 2 and "expanded" not in opener.states:
                 self.panels.setdefault(control(opener), tuple(sorted(shown)))
@@ -146,6 +151,11 @@ class PageIndex:
 def _fixed_controls(page: Observation) -> set[str]:
     """Without the links of lists and tables, which change with every sort and every new record."""
     return {control(e) for e in page.elements if e.caption and not (e.role == "link" and e.region == "table")}
+
+
+def _page(url: str) -> str:
+    """Single-page apps keep their path after `#/` or `#!`. Any other fragment is an anchor."""
+    return re.sub(r"#(?![/!]).*", "", url)
 
 
 def _is_slug(segment: str) -> bool:

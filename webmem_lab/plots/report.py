@@ -33,9 +33,10 @@ def write_report(
         raise WebmemError("This run has no episodes to report yet.")
     agents = list(episodes.agent.unique())
     baseline = baseline or ("plain" if "plain" in agents else agents[0])
+    named = ", ".join(agents) if len(agents) < 7 else f"{len(agents)} agents"
     page = render(
         "report.html",
-        title=f"{', '.join(agents) if len(agents) < 7 else f'{len(agents)} agents'} on {', '.join(episodes.suite.unique())}",
+        title=f"{named} on {', '.join(episodes.suite.unique())}",
         provenance=provenance(episodes),
         sections=list(_sections(episodes, usage, baseline)),
         examples=list(islice(_examples(episodes, open_episode, baseline), MAX_EXAMPLES)),
@@ -84,7 +85,7 @@ def _inline(fig: Figure) -> str:
 def _examples(
     episodes: pd.DataFrame, open_episode: Callable[[str], Episode], baseline: str
 ) -> Iterator[tuple[str, list[Episode]]]:
-    """A loss for every win that is shown, where there is one, so that the examples do not flatter."""
+    """Losses are sought as wins are, so that the examples do not flatter."""
     rows = comparison.outcomes(episodes)
     pairs = rows.merge(rows[rows.agent == baseline], on=comparison.SAME_TASK, suffixes=("", "_base"))
     kinds = {}

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from matplotlib.patheffects import withStroke
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from ..analysis import accounting, comparison, evidence
 from ..analysis.intervals import rate_interval
-from .style import BLUE, FAINT, GREY, INK, PALETTE, RED, colours, figure, stamp
+from .style import AGENT_COLOURS, BLUE, FAINT, GREY, INK, PALETTE, RED, SILVER, colour, colours, figure, stamp
 
 Part = tuple[dict[str, Any], pd.DataFrame]
 
@@ -25,7 +26,7 @@ def success(episodes: pd.DataFrame, *, by: Sequence[str] = comparison.APART, att
     for ax, rows in panels:
         places = _rows(ax, rows.agent, [f"{rate:.0%}" if rate == rate else "" for rate in rows.success])
         ax.barh(places, rows.success, height=0.62, color=rows.agent.map(shades))
-        ax.hlines(places, rows.low, rows.high, color=INK, linewidth=1.2)
+        ax.hlines(places, rows.low, rows.high, color=INK, path_effects=[withStroke(linewidth=3.5, foreground="white")])
         ax.set(xlim=(0, 1), xlabel="tasks solved")
         ax.xaxis.set_major_formatter(PercentFormatter(1))
     return stamp(fig, episodes, note=_joined("lines: 95% intervals", "first attempts only" * (attempt == "first")))
@@ -75,9 +76,9 @@ def learning_curves(episodes: pd.DataFrame, *, by: Sequence[str] = comparison.AP
 
 
 def costs(episodes: pd.DataFrame, usage: pd.DataFrame, amount: str = "tokens") -> Figure:
-    """What a task costs each agent, by role: in `tokens`, `calls`, or browser `actions` spent exploring and replaying."""
+    """What a task costs each agent, by role: in `tokens`, `calls`, or browser `actions` to explore and replay."""
     table = accounting.cost_by_role(episodes, usage)
-    roles = [role for role in sorted(set(table[table[amount] > 0].role), key=lambda role: (role != "actor", role))]
+    roles = sorted(set(table[table[amount] > 0].role), key=lambda role: (role != "actor", role))
     fig, panels = _panels(_parts(table, ["suite"]), f"Cost in {amount}, by role", _height(table.agent), sharex=True)
     for ax, rows in panels:
         spent = rows.pivot_table(amount, "agent", "role", "sum", sort=False).reindex(columns=roles).fillna(0)
@@ -94,14 +95,19 @@ def costs(episodes: pd.DataFrame, usage: pd.DataFrame, amount: str = "tokens") -
 
 
 def item_life(episodes: pd.DataFrame, recalls: pd.DataFrame, agent: str, seed: int = 0, items: int = 12) -> Figure:
-    """For an agent's most used items in one seed: when each was learned, offered and used, and how those tasks ended."""
+    """A stream's most used items (the table's first suite): when each was learned, offered and used, and what followed."""
     episodes = episodes[(episodes.agent == agent) & (episodes.seed == seed)]
+    episodes = episodes[episodes.suite.isin(episodes.suite.head(1))]
     if episodes.empty:
         raise ValueError(f"No episodes are of the agent {agent!r} with seed {seed}.")
     lives = accounting.item_lives(episodes, recalls).head(items)
     events = accounting.item_events(episodes, recalls).merge(lives[accounting.AN_ITEM].reset_index(names="row"))
     fig, ax = figure(size=(8.5, 2 + 0.3 * len(lives)), title=f"The life of what {agent} remembered")
-    ax.set_yticks(lives.index, [" ".join(text.split())[:48] for text in lives.text], fontsize=8)
+    ax.set_yticks(
+        lives.index,
+        [textwrap.shorten(text, 50, placeholder="…").strip("…") or text[:40] for text in lives.text],
+        fontsize=8,
+    )
     ax.hlines(lives.index, lives.learned.fillna(-1), episodes.position.max(), color=FAINT, zorder=0)
     ax.scatter(lives.learned.fillna(-1), lives.index, 45, INK, ">", label="learned")
     for label, chosen, look in (
@@ -126,12 +132,16 @@ def published(table: str | pd.DataFrame) -> Figure:
     by = ["measure", *(name for name in ("model", "site") if rows[name].nunique() > 1)]
     title = f"{named('paper')} on {named('benchmark')}, as published"
     fig, panels = _panels(_parts(rows, by), title, _height(rows.agent), sharey=True)
-    shades, agents = colours(rows.agent), list(rows.agent.unique())
+    agents = list(rows.agent.unique())
+    shades = {agent: colour(agent) if agent.casefold() in AGENT_COLOURS else SILVER for agent in agents}
+    units = rows.measure.where(~rows.measure.str.endswith("%"), "%")
     for ax, part in panels:
         _rows(ax, agents)
         bars = ax.barh(list(map(agents.index, part.agent)), part.value, 0.62, color=part.agent.map(shades))
         ax.bar_label(bars, fmt="%g", padding=3, fontsize=9)
-        ax.set_xlim(0, 1.22 * rows.value[rows.measure == part.measure.iloc[0]].max())
+        ax.set_xlim(0, 1.22 * rows.value[units == units[part.index[0]]].max())
+        for agent in set(agents) - set(part.agent):
+            ax.text(0, agents.index(agent), " no figure", color=GREY, fontsize=8, va="center")
     sizes = " or ".join(map(str, rows.tasks.dropna().unique()))
     size = f"{sizes} tasks" + " in all" * bool(rows.tasks.isna().any()) if sizes else "not known"
     return stamp(fig, "published", size, _joined(named("model"), named("source")))
@@ -149,7 +159,7 @@ def _panels(
     columns = 2 if len(parts) == 4 else min(len(parts), 3)
     lines = math.ceil(len(parts) / columns)
     size = (5.5 + 1.5 * columns, 0.9 + lines * height)
-    fig, axes = figure(lines, columns, size=size, title=title, squeeze=False, **options)
+    fig, axes = figure(lines, columns, size=size, title=title, squeeze=False, gridspec_kw={"wspace": 0.08}, **options)
     for ax in axes.flat[len(parts) :]:
         ax.remove()
     for ax, (group, _) in zip(axes.flat, parts, strict=False):

@@ -20,11 +20,11 @@ from ..analysis.evidence import Evidence, provenance
 # Okabe and Ito's colours, then Paul Tol's muted ones: both sets were designed for colour-blind readers.
 BLUE, ORANGE, GREEN, RED, PURPLE, SKY = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9"
 INDIGO, WINE, OLIVE, TEAL, SAND, PLUM = "#332288", "#882255", "#999933", "#44AA99", "#DDCC77", "#AA4499"
-INK, GREY, FAINT = "#1F2933", "#7B8794", "#E4E7EB"
+INK, GREY, SILVER, FAINT = "#1F2933", "#7B8794", "#B8C2CC", "#E4E7EB"
 PALETTE = (BLUE, ORANGE, GREEN, RED, PURPLE, SKY, INDIGO, WINE, OLIVE, TEAL, SAND, PLUM)
 SEQUENTIAL, DIVERGING = "cividis", "RdBu"
 
-_AGENTS = {
+AGENT_COLOURS = {
     **dict.fromkeys(("plain", "no memory", "react"), GREY),
     **{"budget-matched": INK, "r2d2": BLUE, "sgdr": ORANGE, "agmem": GREEN, "sdo": PURPLE, "all": INDIGO},
     **{
@@ -109,13 +109,13 @@ def figure(
 
 def colour(agent: str) -> str:
     """The same in every figure and every process."""
-    return _AGENTS.get(agent.casefold()) or PALETTE[zlib.crc32(agent.encode()) % len(PALETTE)]
+    return AGENT_COLOURS.get(agent.casefold()) or PALETTE[zlib.crc32(agent.encode()) % len(PALETTE)]
 
 
 def colours(agents: Iterable[str]) -> dict[str, str]:
     """For agents in one figure: each gets its `colour`, or a free one if an agent with a better claim has that."""
     chosen = dict.fromkeys(agents, "")
-    for agent in sorted(chosen, key=lambda name: (name.casefold() not in _AGENTS, name)):
+    for agent in sorted(chosen, key=lambda name: (name.casefold() not in AGENT_COLOURS, name)):
         free = (shade for shade in (colour(agent), *reversed(PALETTE)) if shade not in chosen.values())
         chosen[agent] = next(free, colour(agent))
     return chosen

@@ -48,9 +48,10 @@ class Task:
         if not (isinstance(self.goal, str) and self.goal.strip()):
             raise ValueError(f"A task's goal must be some text, not {self.goal!r}")
         object.__setattr__(self, "origins", (self.origins,) if isinstance(self.origins, str) else tuple(self.origins))
-        for address in (self.start_url, *self.origins):
-            if not (isinstance(address, str) and re.match(r"(?i)https?://[^\s/]|file://", address)):
-                raise ValueError(f"{address!r} is not a whole address: start it with http://, https:// or file://")
+        on_disk = isinstance(self.start_url, str) and self.start_url.startswith("file://")
+        for address in self.origins if on_disk else (self.start_url, *self.origins):
+            if not (isinstance(address, str) and re.match(r"(?i)https?://[^\s/]", address)):
+                raise ValueError(f"{address!r} is not a whole address: start it with http:// or https://")
         if not callable(self.check):
             raise ValueError("A task's check must be a function, such as `lambda end: 'pricing' in end.url`")
         if not (self.reset is None or callable(self.reset)):

@@ -64,7 +64,7 @@ function labelFields(items) {
 function read(prefix) {
   const found = signals();
   pending.clear();
-  shown = new Set();
+  [shown, coveredAtRead, changesAtRead] = [new Set(), [], changes];
   lastRead.clear();
   labelsOf.clear();
   for (const root of roots) for (const label of root.querySelectorAll("label")) labelsOf.set(label.control, [...(labelsOf.get(label.control) ?? []), label]);
@@ -101,7 +101,7 @@ function read(prefix) {
     item.value = valueOf(node, role);
     if (node.localName === "select") item.options = Array.from(node.options, (option) => tidy(option.label));
     if (typeof node.href === "string" && /^(https?|file):/.test(node.href)) item.url = node.href;
-    if (blocked(surface)) item.states.push("covered");
+    if (blocked(surface)) item.states.push("covered"), coveredAtRead.push(surface);
     add(item, at, "e");
   }
 

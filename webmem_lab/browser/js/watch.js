@@ -11,6 +11,8 @@ let turn = 0; // counts actions
 let depth = 0; // how many timers led to the code that is running
 let ancestry = 0; // the turn in which the first of them was set
 let changes = 0;
+let changesAtRead = 0;
+let coveredAtRead = [];
 let wake = () => {};
 const awaited = new Set(); // requests and timers that this turn started
 const touched = new Map(); // element -> whether it changed unprompted
@@ -56,6 +58,11 @@ function signals() {
     if (unprompted && (fresh || notice || controlsIn(element).some(vanished))) pending.add("exogenous");
   }
   touched.clear();
+  // Closing a banner adds nothing to the document, but what lay under it is as good as new.
+  if (changes !== changesAtRead && coveredAtRead.length) {
+    const blocked = blockedTest();
+    if (coveredAtRead.some((element) => visible(element) && !blocked(element))) pending.add("new_element");
+  }
   return [...pending];
 }
 

@@ -7,7 +7,7 @@ from typing import Literal
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from ...records import ENDING_ACTIONS, Element, Move, Observation, squash
-from ..pages import is_chrome
+from ..pages import is_chrome, same_page
 
 Effect = Literal["read", "unsure", "write"]
 
@@ -16,9 +16,9 @@ TYPING = frozenset({"fill", "select_option"})
 # The web's common words, not any site's. Even a link that has one of the first lot may write.
 _RISKY = re.compile(
     r"(?<![a-z])(log ?[-_]?(out|off)|sign ?[-_]?(out|off)|delete|remove|destroy|erase|discard|purge|reset|revoke|cancel"
-    r"|(un)?subscribe|(up|down)?vote|(un)?follow|approve|reject|(de)?activate|disable|enable|toggle|add[-_ ]to|mark as"
+    r"|(un)?subscribe|(up|down)?vote|(un)?follow|approve|reject|(de)?activate|disable|enable|add[-_ ]to|mark as"
     r"|reorder|abmelden|löschen|supprimer|déconnexion|eliminar|cerrar sesión)(?![a-z])"
-    r"|action=|ログアウト|削除|退出|删除"
+    r"|action=|/toggle|ログアウト|削除|退出|删除"
 )
 _WRITING = re.compile(r"\b(save|send|create|update|confirm|post|publish|pay|buy|place)\b|保存|送信")
 _SEARCHING = re.compile(r"\b(search|filters?|find|sort|show|refresh|go)\b|検索|搜索")
@@ -40,7 +40,7 @@ def hops(moves: Sequence[Move]) -> Iterator[Hop]:
     for move in moves:
         if move.failed or not move.after or move.action.name in ENDING_ACTIONS:
             continue
-        left = move.after.url.partition("#")[0] != move.before.url.partition("#")[0]
+        left = not same_page(move.before.url, move.after.url)
         if fills_in(move) and not left:
             typed.append(move)
             continue
@@ -68,7 +68,7 @@ def _effect(move: Move, after: Observation, element: Element, typed: Sequence[Mo
     if move.action.name in ("hover", "scroll"):
         return "read"
     if _risky(element) or (sends and _WRITING.search(caption)):
-        return "write"
+        return "write" if sends else "unsure"  # a link named Delete mostly leads to the question
     if not sends:
         plain = move.action.name == "click" and (element.role in LINK_ROLES or _discloses(element))
         return "read" if plain and "submit" not in element.states and not _announces(move.before, after) else "unsure"

@@ -1,87 +1,95 @@
 """Mapping a site before any task, by its links and menus."""
 
-from collections import deque
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from urllib.parse import parse_qsl, urljoin, urlsplit
 
 from ...records import Action, Element, Move, Observation
-from ..pages import address, control, is_chrome
+from ..pages import address, control, is_chrome, same_page
 from ..protocol import Sandbox
 from .effects import safe_to_open
 from .graph import StateGraph
 
-PAGE_ENDINGS = ("", "htm", "html", "php", "asp", "aspx", "jsp")
+PAGE_ENDINGS = ("htm", "html", "php", "asp", "aspx", "jsp")
 
 
 @dataclass(frozen=True)
 class Lead:
-    """A link that is yet to be followed."""
+    """A link or a menu that is yet to be opened."""
 
-    url: str  # where it was seen
-    clicks: tuple[Action, ...]  # the menus that hold it, then the link
-    site_wide: bool
+    page: Observation
+    element: Element
+    behind: tuple[Action, ...]  # the clicks that show it
+    depth: int  # in pages from the first one
+    novelty: Hashable
+
+    @property
+    def clicks(self) -> tuple[Action, ...]:
+        return (*self.behind, Action("click", target=self.element.target))
+
+    @property
+    def urgency(self) -> tuple[int, bool, bool, bool]:
+        """Page by page: its menus, what is in them, its other navigation, and then the links in its body."""
+        return self.depth, not is_chrome(self.element), "collapsed" not in self.element.states, not self.behind
 
 
 def explore(graph: StateGraph, sandbox: Sandbox, budget: int) -> None:
-    """Follow menus first and then other links, breadth first, for at most `budget` actions. Nothing is typed."""
+    """Follow menus and links breadth first, for at most `budget` actions. Nothing is typed, and no form is sent."""
     page = sandbox.reset("explorer")
     graph.visit(page)
-    seen: set[object] = {address(page.url)}
-    menus, links = deque[Lead](), deque[Lead]()
-
-    def look(page: Observation, behind: tuple[Action, ...] = ()) -> None:
-        found = list(_leads(page, behind, seen))
-        if behind:  # an open menu is finished before the next is opened
-            menus.extendleft(reversed([lead for lead in found if lead.site_wide]))
-        else:
-            menus.extend(lead for lead in found if lead.site_wide)
-        links.extend(lead for lead in found if not lead.site_wide)
-
-    look(page)
-    while menus or links:
-        lead = (menus or links).popleft()
+    leads, followed = list(_leads(page, (), 0)), set[Hashable]([address(page.url)])
+    while leads := [lead for lead in leads if lead.novelty not in followed]:
+        lead = min(leads, key=lambda lead: lead.urgency)
+        followed.add(lead.novelty)
         actions = _approach(lead, page)
         if (budget := budget - len(actions)) < 0:
             return
-        moves = []
         for action in actions:
-            if aimed := action.on(page):
-                moves.append(Move(page, aimed, page := sandbox.act(action), failed=bool(page.error)))
-        graph.add([move for move in moves if move.action.name != "goto"])
-        if moves and not page.error:
-            stayed = moves[-1].before.url.partition("#")[0] == page.url.partition("#")[0]
-            look(page, lead.clicks if stayed else ())
+            before, page = page, sandbox.act(action)
+            if page.error:
+                break
+        else:
+            if address(page.url)[0] != address(before.url)[0]:
+                continue
+            stayed = same_page(page.url, before.url)
+            # A link is filed under the page where it was found, even if it was clicked in the same menu elsewhere.
+            source = before if stayed else lead.page
+            if click := lead.clicks[-1].on(source):
+                graph.add([Move(source, click, page)])
+            found = _leads(page, lead.clicks, lead.depth) if stayed else _leads(page, (), lead.depth + 1)
+            leads += [new for new in found if not (stayed and new.element.target.resolve(before))]
 
 
 def _approach(lead: Lead, page: Observation) -> tuple[Action, ...]:
     """The fewest actions that follow the lead from this page."""
-    if lead.site_wide or lead.url == page.url:
-        for at in reversed(range(len(lead.clicks))):
-            target = lead.clicks[at].target
-            if (element := target and target.resolve(page)) and "covered" not in element.states:
+    on_it = same_page(lead.page.url, page.url)
+    if on_it or is_chrome(lead.element):
+        if (there := lead.element.target.resolve(page)) and (on_it or there.url == lead.element.url):
+            return lead.clicks[-1:]
+        for at in reversed(range(len(lead.behind))):
+            if lead.behind[at].on(page):
                 return lead.clicks[at:]
-    return (Action("goto", (lead.url,)), *lead.clicks)
+    return (Action("goto", (lead.page.url,)), *lead.clicks)
 
 
-def _leads(page: Observation, behind: tuple[Action, ...], seen: set[object]) -> Iterator[Lead]:
-    for element in page.elements:
-        key = safe_to_open(element) and _novelty(element, page)
-        if key and key not in seen and element.target.resolve(page):
-            seen.add(key)
-            yield Lead(page.url, (*behind, Action("click", target=element.target)), is_chrome(element))
+def _leads(page: Observation, behind: tuple[Action, ...], depth: int) -> Iterator[Lead]:
+    found: dict[Hashable, Element] = {}
+    for element in sorted(filter(safe_to_open, page.elements), key=lambda element: not is_chrome(element)):
+        if (novelty := _novelty(element, page)) and novelty not in found and element.target.resolve(page):
+            found[novelty] = element
+    return (Lead(page, element, behind, depth, novelty) for novelty, element in found.items())
 
 
-def _novelty(element: Element, page: Observation) -> object:
+def _novelty(element: Element, page: Observation) -> Hashable:
     """What links that lead to the same kind of page share. None for one that leaves the site or fetches a file."""
     here, there = urlsplit(page.url), urlsplit(urljoin(page.url, element.url))
-    if (there.scheme, there.netloc) != (here.scheme, here.netloc):
-        return None
-    if "." in (file := there.path.rpartition("/")[2]) and file.rpartition(".")[2].lower() not in PAGE_ENDINGS:
+    file = there.path.rpartition("/")[2].lower()
+    if there[:2] != here[:2] or ("." in file and not file.endswith(PAGE_ENDINGS)):
         return None
     place = address(there.geturl())
-    if not element.url or (element.url.startswith("#") and place == address(page.url)):
-        return control(element) if is_chrome(element) or "collapsed" in element.states else None
+    if same_page(there.geturl(), page.url):
+        opens = "collapsed" in element.states or (is_chrome(element) and not element.url)
+        return control(element) if opens and "expanded" not in element.states else None
     if element.context and not is_chrome(element):  # a list's rows lead to like pages, whatever their names
-        return (place[:2], len(place), element.label, address(page.url))
+        return address(page.url), element.label, len(place)
     return (place, *parse_qsl(there.query)) if is_chrome(element) and there.query else place

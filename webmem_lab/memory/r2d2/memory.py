@@ -20,7 +20,7 @@ from .explore import explore
 from .graph import StateGraph, request_key
 from .reflect import Entry, better, reflect, trajectory
 from .routes import PREFIX, blame, expected, route
-from .search import Path, Search
+from .search import Search
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -140,7 +140,8 @@ class R2D2(Memory):
 
     def _routes(self, situation: Situation) -> list[Item]:
         moves, graph = situation.moves, self.graph
-        if not (self.routes and graph.nodes) or (moves and fills_in(moves[-1])):
+        at_work = moves and (fills_in(moves[-1]) or any(hop.effect == "write" for hop in hops(moves)))
+        if at_work or not (self.routes and graph.nodes):
             return []
         search = self.search(situation.goal, situation.steps[0].page if situation.steps else situation.page)
         wanted = [path for path in search.ranked[: self.routes] if path.fit >= LEAST_FIT]

@@ -9,11 +9,11 @@ from typing import Literal
 
 from ...models.mind import Mind, render, reply_field
 from ...plain import storable
-from ...records import CELL_BREAK, ENDING_ACTIONS, MASK, Action, Item, Move, mentions
-from ..pages import address
+from ...records import CELL_BREAK, ENDING_ACTIONS, MASK, Action, Item, Move, Observation, mentions
+from ..pages import address, is_chrome
 from ..protocol import Experience
 from ..values import adapt, goal_values
-from .effects import hops
+from .effects import hops, safe_to_open
 
 Outcome = Literal["success", "navigation", "execution"]
 
@@ -54,18 +54,18 @@ class Entry:
 
 
 def trajectory(moves: Sequence[Move]) -> tuple[Action, ...]:
-    """The actions that counted: no failed ones, no answer, and no detour that only read and came back."""
+    """The actions that counted: no failed ones, no answer, and no detour that only read."""
     kept: list[Move] = []
-    reads = {id(hop.move) for hop in hops(moves) if hop.effect == "read" and not hop.typed}
+    acted = {id(hop.move) for hop in hops(moves) if hop.effect != "read" and hop.move.action.name != "go_back"}
     for move in moves:
-        if move.failed or move.action.name in ENDING_ACTIONS:
-            continue
-        kept.append(move)
-        if move.after and move.after.url != move.before.url:
-            back = next((at for at, earlier in enumerate(kept) if earlier.before.url == move.after.url), len(kept))
-            if all(id(step) in reads or step.action.name == "go_back" for step in kept[back:]):
-                del kept[back:]
-    return tuple(replace(move.action, ref="") for move in kept if MASK not in move.action.args)
+        if not (move.failed or move.action.name in ENDING_ACTIONS or MASK in move.action.args):
+            if id(move) not in acted:
+                since = max((at + 1 for at, earlier in enumerate(kept) if id(earlier) in acted), default=0)
+                del kept[
+                    next((at for at in range(since, len(kept)) if _could_have(move, kept[at].before)), len(kept)) :
+                ]
+            kept.append(move)
+    return tuple(replace(move.action, ref="") for move in kept)
 
 
 def first_wrong_action(moves: Sequence[Move], success: Entry | None) -> tuple[int, str]:
@@ -126,6 +126,14 @@ def better(old: Entry, new: Entry, mind: Mind) -> Entry:
         mind.read("updater", f"{old}\n{new}")
     stands = old.outcome == "success" and (new.outcome != "success" or len(old.actions) <= len(new.actions))
     return old if stands else new
+
+
+def _could_have(move: Move, earlier: Observation) -> bool:
+    """Whether the earlier page had this very link or menu, so that what came between was not needed to get to it."""
+    element = move.before.element(move.action.ref)
+    if not (element and safe_to_open(element) and (twin := element.target.resolve(earlier))):
+        return False
+    return is_chrome(twin) if "collapsed" in element.states else bool(element.url) and twin.url == element.url
 
 
 def _general(actions: Sequence[Action], request: str) -> list[Action]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+from ...browser import ACTIONS
 from ...plain import storable
 from ...records import ENDING_ACTIONS, MASK, Action, Move, Observation, Parameter, Routine
 from ..protocol import Experience
@@ -13,6 +14,7 @@ from ..values import generalise, identifier
 Granularity = Literal["window", "trajectory", "action"]
 
 WINDOW_SIZES = (2, 3, 4, 5)
+DOING = ACTIONS.keys() - {"noop", *ENDING_ACTIONS}  # recordings also hold calls to tools, such as a calculator
 FEWEST_STEPS = 3  # of an episode that teaches; its answer counts as one
 
 
@@ -73,7 +75,7 @@ class Window:
 
 def trajectory(experience: Experience) -> list[Move]:
     """The moves that did something. The answer is not among them: it belongs to one goal."""
-    kept = [move for move in experience.moves if not move.failed and move.action.name not in {"noop", *ENDING_ACTIONS}]
+    kept = [move for move in experience.moves if not move.failed and move.action.name in DOING]
     return [m if m.action.target else replace(m, action=m.action.on(m.before) or m.action) for m in kept]
 
 
