@@ -36,11 +36,11 @@ def routines(recall: Sequence[Item], best: Option, reading: Reading) -> Iterator
         first = actions[0].on(reading.page) if actions else None
         if not first or any(step.action == call for step in reading.situation.steps):
             continue
+        agrees = _same(first, best.action)
         if item.routine.kind == "route":
-            if item.score > best.score and not reading.unsent:
+            if not reading.unsent and (agrees or item.score > best.score):
                 yield Option(item.score, call, "memory knows the way to a page that fits the goal", (item.id,))
         elif (sense := _sense(actions, reading)) >= SENSIBLE:
-            agrees = _same(first, best.action)
             if agrees or (best.score < UNSURE and not reading.unsent and not reading.times_done(first)):
                 score = (item.score + sense) / 2 + 0.03 * len(actions)
                 if agrees or score > best.score:

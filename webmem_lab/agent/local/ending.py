@@ -29,7 +29,7 @@ def answer(reading: Reading) -> Option:
     in_headline = reading.named_in(headline(reading.page))
     best = Option(0.05, DONE, "no answer is in sight")
     for cell, score in zip(cells, reading.relevance(*(cell.label for cell in cells)), strict=True):
-        if {*in_headline, *reading.named_in(cell.context)} != set(reading.subjects):
+        if {*in_headline, *reading.named_in_row(cell)} != set(reading.subjects):
             continue
         score += 0.45 if reading.subjects else 0.3 * reading.topic - 0.45 * (len(reading.visited) == 1)
         if score > best.score:

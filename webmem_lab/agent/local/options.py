@@ -11,11 +11,13 @@ from urllib.parse import urlsplit
 from ...memory.values import Value, shape
 from ...records import Action, Element, mentions, squash
 from .ending import ending
-from .reading import REMOVE, SEARCH, TICKS, Option, Reading
+from .reading import CREATE, REMOVE, SEARCH, TICKS, Option, Reading
 
 TEXT_FIELDS = ("textbox", "searchbox", "spinbutton")
 SHAPE_WORDS = {"email": ["email address"], "number": ["number"], "text": ["name", "title", "text", "message"]}
 LEAVE = re.compile(r"(?i)\b((log|sign) ?(out|off)|cancel|reset)\b")
+ARRANGE = re.compile(r"(?i)\b(sort|group)")
+SMALL_PAGE = 12  # controls; on such a page even a field with no label is worth a try
 CURIOSITY = 0.42  # what a look into a closed menu is worth
 REPEAT_COST = 0.45
 
@@ -28,13 +30,12 @@ def options(reading: Reading) -> list[Option]:
 
 def fills(reading: Reading) -> Iterator[Option]:
     fields = [e for e in reading.usable if e.role in TEXT_FIELDS or (e.role == "combobox" and not e.options)]
-    clickable = {squash(element.name) for element in reading.usable if element not in fields}
-    values = [value for value in reading.pending if value in reading.subjects and squash(value.text) not in clickable]
+    values = reading.to_type
     no_need_to_search = reading.unsent or reading.searched or reading.arrived or any(map(reading.shows, values))
     no_need_to_search = no_need_to_search or max(reading.makers.values(), default=0) > 0.5
     for field in (field for field in fields if field not in reading.unsent):
         for order, value in enumerate(values):
-            fit = _fit(reading, field, value) if field.caption else 0.6 if len(fields) <= 2 else 0.0
+            fit = _fit(reading, field, value) if field.caption else 0.6 * (len(reading.usable) <= SMALL_PAGE)
             score = 0.1 + 0.7 * fit + 0.15 * reading.topic - 0.02 * order
             if _searches(reading, field):
                 score += 0.5 * reading.topic - 0.15 - 0.6 * bool(no_need_to_search)
@@ -47,20 +48,31 @@ def fills(reading: Reading) -> Iterator[Option]:
 
 
 def _fit(reading: Reading, field: Element, value: Value) -> float:
-    by_shape = reading.likeness(field.caption, *SHAPE_WORDS[shape(value.text)])
+    by_shape = reading.likeness(field.caption, *SHAPE_WORDS[shape(value.text)]) * (0.6 if field.value else 1)
     by_name = reading.likeness(field.caption, *meanings) if (meanings := reading.meanings(value)) else 0.0
     return max(1.1 * by_name, 0.7 * by_shape, 0.55 * (by_name + by_shape))
 
 
 def choices(reading: Reading) -> Iterator[Option]:
     chosen = {squash(str(arg)) for move in reading.moves for arg in move.action.args}
-    for element in (e for e in reading.usable if e.options and e not in reading.unsent):
+    lists = [e for e in reading.usable if e.options and e not in reading.unsent]
+    if not ARRANGE.search(reading.wording):
+        lists = [e for e in lists if not ARRANGE.search(e.caption) and (e.caption or len(lists) == 1)]
+    buttons = {element.name for element in reading.usable if element.role == "button"}
+    for element in lists:
         for option in element.options:
             named = mentions(reading.wording, option) or any(squash(v.text) == squash(option) for v in reading.values)
             if named and option != element.value and squash(option) not in chosen:
                 writes = not _searches(reading, element)
-                early = not reading.unsent and any(value in reading.subjects for value in reading.pending)
-                score = 0.6 + 0.4 * reading.relevance(element.caption)[0] - 0.35 * early
+                early = not reading.unsent and any(
+                    v in reading.subjects and v.text not in buttons for v in reading.pending
+                )
+                score = (
+                    0.6
+                    + 0.4 * reading.relevance(element.caption)[0]
+                    - 0.35 * early
+                    - 0.4 * _other_form(reading, element)
+                )
                 score -= 0.6 * (writes and (reading.asks or reading.visits))
                 yield Option(score, _on(element, "select_option", option), "the goal names this choice")
 
@@ -78,23 +90,23 @@ def clicks(reading: Reading) -> Iterator[Option]:
 
 
 def _appeal(reading: Reading, element: Element, relevance: float) -> tuple[float, str]:
-    in_its_row, name = bool(reading.named_in(element.context)), element.caption
+    in_its_row, name = bool(reading.named_in_row(element)), element.caption
     if element.role in TICKS:
         named = element.name and mentions(reading.goal, element.name) and "checked" not in element.states
         return 0.9 if named else relevance - 0.3, "the goal names this choice"
-    if any(name == value.text for value in reading.values) or any(
-        squash(name) == squash(v.text) for v in reading.pending
-    ):
-        return 0.8 - 0.05 * (len(reading.pending) > 1 and element.role == "button"), "the goal names it"
-    if REMOVE.search(reading.wording) and (
-        in_its_row or reading.arrived or element.ref in reading.revealed or not reading.pending
-    ):
+    waiting = [value.text for value in reading.pending]
+    if name in (value.text for value in reading.values) or squash(name) in map(squash, waiting):
+        return 0.8 - 0.15 * (len(waiting) > 1 and element.role == "button"), "the goal names it"
+    at_the_record = in_its_row or reading.arrived or element.ref in reading.revealed or not waiting
+    if REMOVE.search(reading.wording) and at_the_record:
         if REMOVE.search(name):
             return 1.0, "it removes what the goal names"
         if "collapsed" in element.states and element.region != "navigation":
             return 0.85, "this menu may hold the operation"
     if in_its_row:
         return max(relevance + 0.25, 0.6 * bool(element.url)), "it is in the row that the goal names"
+    if any(mentions(name, text) for text in waiting):
+        return max(relevance, 0.5), "it holds what the goal names"
     if element.ref in reading.makers:
         return 0.2 + reading.makers[element.ref], "it makes what the goal asks for"
     if "collapsed" in element.states and not element.context:
@@ -107,18 +119,15 @@ def _appeal(reading: Reading, element: Element, relevance: float) -> tuple[float
 
 
 def _reluctance(reading: Reading, element: Element) -> float:
-    elsewhere = element.context and reading.subjects and not reading.named_in(element.context)
+    elsewhere = element.context and reading.subjects and not reading.named_in_row(element)
     only_sorts = element.url and not element.context and urlsplit(element.url).path == urlsplit(reading.page.url).path
     busy = reading.asks or reading.visits or reading.pending or reading.unsent
+    opens_a_menu = element.ref in reading.revealed or "collapsed" in element.states
     reasons = [
         (0.3, elsewhere),
         (0.3, only_sorts and element.region == "table"),
-        (
-            0.3,
-            element.url in reading.visited
-            and element.ref not in reading.revealed
-            and "collapsed" not in element.states,
-        ),
+        (0.3, element.url in reading.visited and not opens_a_menu),
+        (0.3, element.url and CREATE.match(element.name) and not CREATE.search(reading.wording)),
         (0.3, "expanded" in element.states),
         (0.4, reading.unsent and element.url),
         (0.2, reading.arrived and element.region == "navigation"),
@@ -143,6 +152,10 @@ def sending(reading: Reading) -> Iterator[Option]:
 def _searches(reading: Reading, field: Element) -> bool:
     sender = reading.sender(field)
     return field.role == "searchbox" or bool(sender and SEARCH.search(sender.name))
+
+
+def _other_form(reading: Reading, field: Element) -> bool:
+    return bool(reading.unsent) and reading.sender(field) != reading.sender(reading.unsent[-1])
 
 
 def _on(element: Element, name: str, *args: str) -> Action:

@@ -10,10 +10,11 @@ import numpy as np
 from ...memory.protocol import Situation
 from ...memory.values import Value, goal_values, without_values
 from ...models.encoder import TextEncoder, Vectors
-from ...records import Action, Element, Move, Observation, Target, mentions, squash
+from ...records import CELL_BREAK, FIELD_ROLES, Action, Element, Move, Observation, Target, mentions, squash
 
 QUESTION = re.compile(r"(?i)\?|^(what|which|who|when|where|how|tell|get|give|look up|count|find (out|the))\b")
-VISIT = re.compile(r"(?i)^(open|go|show|view|display|list|navigate|take me|bring up|pull up|visit|see|search)\b")
+VISIT = re.compile(r"(?i)^(open|go|show|view|display|list|navigate|take me|bring up|pull up|visit|see|search|browse)\b")
+POLITE = re.compile(r"(?i)^(please|(can|could) you|I (want|need|would like) to)\s+")
 SEARCH = re.compile(r"(?i)\b(search|filter|find)\b")
 CREATE = re.compile(r"(?i)\b(create|add|new|register|set up|file|write)\b")
 REMOVE = re.compile(r"(?i)\b(delete|remove|retire|discard)\b")
@@ -38,11 +39,11 @@ class Reading:
 
     @property
     def goal(self) -> str:
-        return self.situation.goal
+        return POLITE.sub("", self.situation.goal)
 
     @cached_property
     def values(self) -> list[Value]:
-        return goal_values(self.goal)
+        return goal_values(self.situation.goal)
 
     @cached_property
     def wording(self) -> str:
@@ -79,11 +80,16 @@ class Reading:
     def named_in(self, text: str) -> list[Value]:
         return [value for value in self.subjects if mentions(text, value.text)]
 
+    def named_in_row(self, element: Element) -> list[Value]:
+        """A number must fill a cell, or "2 days ago" would name record 2."""
+        cells = [cell.strip(" #") for cell in element.context.split(CELL_BREAK)]
+        return [value for value in self.named_in(element.context) if not value.text.isdigit() or value.text in cells]
+
     def meanings(self, value: Value) -> list[str]:
         """What the goal calls a value. In "the price of X to 9", X has no name, and 9 is the price."""
         if value.cue.endswith((" of", " for")):
             return []
-        words = _words(value.cue)[-2:] or _words(re.split(r" (?:of|for) ", self.wording)[0])[-2:]
+        words = _words(value.cue.rpartition(" of ")[2])[-2:] or _words(re.split(r" (?:of|for) ", self.wording)[0])[-2:]
         return [" ".join(words), *words[-1:]] if words else []
 
     # The page
@@ -151,15 +157,23 @@ class Reading:
     @cached_property
     def pending(self) -> list[Value]:
         """The goal's values that it has not yet entered, clicked on or arrived at."""
-        settled = [headline(self.page)]
+        met = [headline(self.page)]
+        saved: list[str] = []
         draft: list[str] = []
         for move in (move for move in self.moves if not move.failed):
-            settled += [headline(move.before), _target(move).name, _target(move).context]
-            draft += map(str, move.action.args)
+            met += [headline(move.before), _target(move).name, *_target(move).context.split(CELL_BREAK)[:3]]
+            draft += [squash(str(arg)) for arg in move.action.args]
             if _sends(move) or _leaves(move):
-                settled += draft if _sends(move) and not SEARCH.search(_target(move).name) else []
+                saved += draft if _sends(move) and not SEARCH.search(_target(move).name) else []
                 draft = []
-        return [value for value in self.values if not any(mentions(text, value.text) for text in settled + draft)]
+        unmet = [value for value in self.values if not any(mentions(text, value.text) for text in met)]
+        return [value for value in unmet if squash(value.text) not in saved + draft]
+
+    @cached_property
+    def to_type(self) -> list[Value]:
+        """The pending values that this page offers neither as a choice nor as something to click."""
+        clickable = {squash(element.name) for element in self.usable if element.role not in FIELD_ROLES}
+        return [value for value in self.pending if value in self.subjects and squash(value.text) not in clickable]
 
     @cached_property
     def unsent(self) -> list[Element]:
