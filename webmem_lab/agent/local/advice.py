@@ -41,10 +41,10 @@ def routines(recall: Sequence[Item], best: Option, reading: Reading) -> Iterator
             if not reading.unsent and (agrees or item.score > best.score):
                 yield Option(item.score, call, "memory knows the way to a page that fits the goal", (item.id,))
         elif (sense := _sense(actions, reading)) >= SENSIBLE:
-            if agrees or (best.score < UNSURE and not reading.unsent and not reading.times_done(first)):
-                score = (item.score + sense) / 2 + 0.03 * len(actions)
-                if agrees or score > best.score:
-                    yield Option(score, call, "a remembered skill fits the goal", (item.id,))
+            score = (item.score + sense) / 2 + 0.03 * len(actions)
+            unsure = best.score < min(UNSURE, score) and not reading.unsent and not reading.times_done(first)
+            if agrees or unsure:
+                yield Option(score, call, "a remembered skill fits the goal", (item.id,))
 
 
 def _sense(actions: Sequence[Action], reading: Reading) -> float:
