@@ -65,7 +65,9 @@ def export(run: wl.Run, part: str, folder: Path) -> None:
     chosen = rows[(rows.suite == "admin") & (rows.position == TEMPLATES * (INSTANCES - 1) + 1)].id
     (folder / part).mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch:
-        shutil.copyfile(run.export(scratch, chosen).path / "run.sqlite", folder / part / "run.sqlite")
+        small = run.export(scratch, chosen)
+        for name in ("run.sqlite", "labels.csv.gz"):
+            shutil.copyfile(small.path / name, folder / part / name)
 
 
 def main() -> None:
@@ -81,7 +83,7 @@ def main() -> None:
         print(part, flush=True)
         run = wl.study(**design(part, options.runs), seeds=SEEDS, out=options.runs / part, workers=options.workers)
         export(run, part, options.data)
-    size = sum(file.stat().st_size for file in options.data.glob("*/run.sqlite"))
+    size = sum(file.stat().st_size for file in options.data.glob("*/*"))
     print(f"{options.data} holds {size / 1e6:.1f} MB.")
     if size > MOST_BYTES:
         raise SystemExit(f"That is over {MOST_BYTES / 1e6:.0f} MB: keep fewer whole episodes.")

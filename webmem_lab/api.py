@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 # A wheel carries notebooks/ and data/ inside the package; a checkout has them beside it.
 _PACKAGE = Path(__file__).parent
 BUNDLED = _PACKAGE if (_PACKAGE / "notebooks").is_dir() else _PACKAGE.parent
+LABELS = "labels.csv.gz"  # in an export, which lacks the pages to work them out from
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,13 @@ class Run:
     def recalls(self) -> pd.DataFrame:
         """One row for each time that a memory offered an item."""
         return self._details("recalls")
+
+    @cached_property
+    def labels(self) -> pd.DataFrame:
+        """The rule labeller's verdict on each episode and failure mode. An export brings those of its whole run."""
+        from .analysis.labels import label_failures, read_stored
+
+        return read_stored(self.path / LABELS) if (self.path / LABELS).exists() else label_failures(self)
 
     @property
     def whole(self) -> list[str]:
@@ -145,7 +153,9 @@ class Run:
 
     def export(self, folder: str | Path, episodes: Iterable[str] = (), memories: bool = False) -> Run:
         """A small copy to share: every table, but the pages of these episodes only."""
-        return Run(self._store.export(folder, [episodes] if isinstance(episodes, str) else episodes, memories))
+        small = Run(self._store.export(folder, [episodes] if isinstance(episodes, str) else episodes, memories))
+        self.labels.to_csv(small.path / LABELS, index=False, compression={"method": "gzip", "mtime": 0})
+        return small
 
     def __len__(self) -> int:
         return len(self.episodes)

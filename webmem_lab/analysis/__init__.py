@@ -10,6 +10,8 @@ _EXPORTS = {
     "comparison": "compare judge_agreement success_rates",
     "evidence": "provenance published",
     "exports": "export_table",
+    "failures": "episodes_behind failure_flow failure_rates failure_shifts with_labels",
+    "labels": "correct_labels label_agreement label_failures",
     "intervals": "mean_interval rate_interval tasks_needed",
 }
 __all__, __getattr__, __dir__ = lazy_exports(__name__, _EXPORTS)

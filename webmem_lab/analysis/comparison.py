@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from .intervals import estimate, holm, rate_interval, tasks_needed
+from .intervals import estimate, holm, kappa, rate_interval, tasks_needed
 
 APART = ("suite", "split", "demos")
 SAME_TASK = ["suite", "split", "demos", "seed", "position", "task", "repeat"]
@@ -132,8 +132,6 @@ def judge_agreement(episodes: pd.DataFrame) -> pd.DataFrame:
     table = []
     for agent, rows in episodes.dropna(subset=["success", "judged"]).groupby("agent", sort=False):
         checker, judge = rows.success.astype(bool), rows.judged.astype(bool)
-        agreement = (checker == judge).mean()
-        chance = checker.mean() * judge.mean() + (~checker).mean() * (~judge).mean()
-        kappa = (agreement - chance) / (1 - chance) if chance < 1 else math.nan
-        table.append((agent, len(rows), agreement, kappa, (judge & ~checker).sum(), (checker & ~judge).sum()))
+        mistakes = (judge & ~checker).sum(), (checker & ~judge).sum()
+        table.append((agent, len(rows), (checker == judge).mean(), kappa(checker, judge), *mistakes))
     return pd.DataFrame(table, columns=["agent", "episodes", "agreement", "kappa", "false_passes", "false_fails"])

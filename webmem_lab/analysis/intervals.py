@@ -84,6 +84,12 @@ def holm(p_values: Any) -> Any:
     return (ordered * (ordered.count() - np.arange(len(ordered)))).cummax().clip(upper=1).sort_index().to_numpy()
 
 
+def kappa(first: pd.Series, second: pd.Series) -> float:
+    """Cohen's, for two columns of yes or no: their agreement beyond chance. NaN if neither ever varies."""
+    chance = first.mean() * second.mean() + (~first).mean() * (~second).mean()
+    return float(((first == second).mean() - chance) / (1 - chance)) if chance < 1 else math.nan
+
+
 def tasks_needed(
     gain: float, disagreement: float = 0.3, design_effect: float = 1.0, *, power: float = 0.8, level: float = 0.95
 ) -> int:
