@@ -73,7 +73,9 @@ class Kind:
         mine, theirs = set(self.skeleton), set(other.skeleton)
         overlap = len(mine & theirs) / len(mine | theirs) if mine or theirs else 1.0
         if self.address == other.address:
-            return 1 + overlap + (self.title == other.title) if self.title == other.title or overlap >= 1 / 3 else 0
+            # One address can serve a list and a form. A numbered record stays itself, whichever tab is open.
+            alike = self.title == other.title or overlap >= 1 / 3 or "#" in self.address[-1]
+            return 1 + overlap + (self.title == other.title) if alike else 0
         differing = [at for at, (a, b) in enumerate(zip(self.address, other.address, strict=False)) if a != b]
         if overlap < LIKE_CONTROLS or len(mine & theirs) < 2 or not set(differing) <= {*self.named} & {*other.named}:
             return 0

@@ -52,7 +52,7 @@ def explore(graph: StateGraph, sandbox: Sandbox, budget: int) -> None:
             if address(page.url)[0] != address(before.url)[0]:
                 continue
             stayed = same_page(page.url, before.url)
-            # A link is filed under the page where it was found, even if it was clicked in the same menu elsewhere.
+            # A link is filed under the page where it was found, from wherever it was followed.
             source = before if stayed else lead.page
             if click := lead.clicks[-1].on(source):
                 graph.add([Move(source, click, page)])
@@ -63,12 +63,11 @@ def explore(graph: StateGraph, sandbox: Sandbox, budget: int) -> None:
 def _approach(lead: Lead, page: Observation) -> tuple[Action, ...]:
     """The fewest actions that follow the lead from this page."""
     on_it = same_page(lead.page.url, page.url)
-    if on_it or is_chrome(lead.element):
-        if (there := lead.element.target.resolve(page)) and (on_it or there.url == lead.element.url):
-            return lead.clicks[-1:]
-        for at in reversed(range(len(lead.behind))):
-            if lead.behind[at].on(page):
-                return lead.clicks[at:]
+    there = lead.element.target.resolve(page) if on_it or is_chrome(lead.element) else None
+    if there and (on_it or there.url == lead.element.url):
+        return lead.clicks[-1:]
+    if not same_page(link := urljoin(lead.page.url, lead.element.url), lead.page.url):
+        return (Action("goto", (link,)),)
     return (Action("goto", (lead.page.url,)), *lead.clicks)
 
 

@@ -52,6 +52,11 @@ class Node:
     last_seen: int = 0
     served: tuple[str, ...] = ()  # requests that succeeded here
 
+    @property
+    def name(self) -> str:
+        """The title without the section and the site that follow it."""
+        return re.split(r"\s[|/·–—-]\s", squash(self.title))[0] or self.summary
+
 
 @storable
 @dataclass
@@ -177,7 +182,7 @@ class StateGraph:
 
     def _edge(self, source: str, target: str, trail: Sequence[Hop], goal: str) -> Edge:
         moves = [move for hop in trail for move in (*hop.typed, hop.move)]
-        chooses = [move.action.name in TYPING for move in moves]
+        chooses = [move.action.name in TYPING or _one_of_many(move) for move in moves]
         chooses[-1] |= self._names_record(_picked(trail[-1]), target)
         lifted = generalise("", [move.action for move, choice in zip(moves, chooses, strict=True) if choice], goal)
         choices = iter(lifted.actions)
@@ -214,6 +219,12 @@ def _picked(hop: Hop) -> tuple[str, ...]:
     target = hop.move.action.target
     new = _words(unquote(hop.after.url)) - _words(unquote(hop.move.before.url))
     return tuple(sorted(new if target.context else new & _words(target.name))) if target and not hop.typed else ()
+
+
+def _one_of_many(move: Move) -> bool:
+    """Whether only its row tells the control from its namesakes, as with a menu in each row of a list."""
+    target = move.action.target
+    return bool(target and target.context and not Target(target.role, target.name).resolve(move.before))
 
 
 def _words(text: str) -> set[str]:

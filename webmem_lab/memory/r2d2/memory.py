@@ -25,7 +25,7 @@ from .search import Search
 if TYPE_CHECKING:
     import pandas as pd
 
-LEAST_FIT = 0.25  # below it, a page is not worth a route
+LEAST_FIT = 0.3  # below it, a page is not worth a route
 SURE_FIT = 0.6  # from it, an episode that never saw the page was lost
 SIMILAR_REQUEST = 0.6  # from this cosine, an entry is offered
 LIKE_REQUEST = 0.9  # from this one, two requests share an entry
@@ -43,7 +43,7 @@ class R2D2(Memory):
         remember: bool = True,
         reflect: bool = True,
         successes_only: bool = False,
-        explore: int = 60,
+        explore: int = 30,
         *,
         max_nodes: int = 300,
         max_entries: int = 500,

@@ -33,7 +33,7 @@ def route(search: Search, path: Path, taken: Sequence[str] = ()) -> Item | None:
     text = f"Route to {graph.label(path.node)}: {'; '.join(action.describe() for action in actions)}."
     if rest := edges[count:]:
         text += f" It stops there. Choose the rest yourself; an earlier task went on: {'; '.join(map(str, rest))}."
-    score = path.fit * min(edge.trust for edge in edges[:count])
+    score = search.confidence(path) * min(edge.trust for edge in edges[:count])
     routine = Routine(name, tuple(actions), tuple(parameters.values()), "route")
     return Item(text, score, edges[count - 1].episode, PREFIX + ",".join(path.edges[:count]), routine=routine)
 

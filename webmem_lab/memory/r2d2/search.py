@@ -122,6 +122,11 @@ class Search:
         fits = self._estimate("ranker", lines, {path.node: self._fits[path.node] for path in paths}) if paths else {}
         return sorted((Path(p.node, p.edges, p.cost, fits[p.node]) for p in paths), key=lambda p: (-p.fit, p.cost))
 
+    def confidence(self, path: Path) -> float:
+        """A path's fit, plus its lead over the best other page: of two that fit alike, neither is sure."""
+        rival = max((other.fit for other in self.ranked if other.node != path.node), default=path.fit)
+        return min(max(2 * path.fit - rival, 0), 1)
+
     def describe(self, path: Path) -> str:
         return "; ".join(str(self.graph.edges[key]) for key in path.edges) or "stay on the first page"
 
@@ -140,9 +145,10 @@ class Search:
         """Locally, a node fits by the requests that succeeded there, and less surely by what it shows."""
         encoder, nodes = self.mind.encoder, self.graph.nodes
         goal = encoder.encode([self.goal, without_values(self.goal)])
-        texts = list({text: 0 for node in nodes.values() for text in (node.summary, *node.served)})
+        texts = list({text: 0 for node in nodes.values() for text in (node.name, node.summary, *node.served)})
         cosine = dict(zip(texts, (encoder.encode(texts) @ goal.T).max(axis=1).clip(0, 1).tolist(), strict=True))
-        return {name: fit(cosine[n.summary], [cosine[text] for text in n.served]) for name, n in nodes.items()}
+        looks = {name: (cosine[node.name] + cosine[node.summary]) / 2 for name, node in nodes.items()}
+        return {name: fit(looks[name], [cosine[text] for text in node.served]) for name, node in nodes.items()}
 
     def _beyond(self, node: str) -> float:
         """The local heuristic sees what a model is shown: the node, and where its edges lead."""
@@ -161,7 +167,7 @@ class Search:
         return f"{self._about(name)} Leads to: {', '.join(islice(ahead, 12)) or 'nothing known'}."
 
 
-def fit(summary: float, requests: Sequence[float]) -> float:
-    """From the goal's cosines with a page's summary and with the requests that it served: 1 needs a like request."""
+def fit(looks: float, requests: Sequence[float]) -> float:
+    """From the goal's cosines with what a page shows and with the requests that it served: 1 needs a like request."""
     votes = [0.7**at * cosine**3 for at, cosine in enumerate(heapq.nlargest(4, requests))]
-    return 1 - math.prod(1 - vote for vote in (0.6 * summary, *votes))
+    return 1 - math.prod(1 - vote for vote in (0.9 * looks, *votes))
