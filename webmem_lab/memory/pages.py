@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import zip_longest
@@ -68,17 +69,20 @@ class Kind:
         named = tuple(at for at, part in enumerate(place) if at and set(_words(part)) <= printed)
         return cls(place, _masked(page.title), tuple(sorted(skeleton(page))), named, place)
 
-    def likeness(self, other: Kind) -> float:
+    def likeness(self, other: Kind, everywhere: Sequence[str] = ()) -> float:
         """Above zero if both are one kind: the same address, or the same page about another record."""
         mine, theirs = set(self.skeleton), set(other.skeleton)
         overlap = len(mine & theirs) / len(mine | theirs) if mine or theirs else 1.0
         if self.address == other.address:
             # One address can serve a list and a form. A numbered record stays itself, whichever tab is open.
-            alike = self.title == other.title or overlap >= 1 / 3 or "#" in self.address[-1]
+            alike = self.title == other.title or overlap >= 1 / 3
+            alike = alike or ("#" in self.address[-1] and bool((mine & theirs) - {*everywhere}))
             return 1 + overlap + (self.title == other.title) if alike else 0
         differing = [at for at, (a, b) in enumerate(zip(self.address, other.address, strict=False)) if a != b]
         if overlap < LIKE_CONTROLS or len(mine & theirs) < 2 or not set(differing) <= {*self.named} & {*other.named}:
             return 0
+        if any(self.address[at].strip("#") == other.address[at].strip("#") for at in differing):
+            return 0  # /user is not /user7
         depths = {len(self.address), len(other.address)}
         if differing and len(depths) > 1 and min(depths) == 2:
             return 0  # a page at the top of the site is not a deeper record
@@ -145,7 +149,9 @@ class PageIndex:
         return kind and " + ".join([kind, *self.opened(page)])
 
     def _nearest(self, seen: Kind) -> str | None:
-        likeness = {name: kind.likeness(seen) for name, kind in self.kinds.items()}
+        # A site without landmarks prints its search box on every page, so sharing the first page's controls says little.
+        everywhere = next((kind.skeleton for kind in self.kinds.values()), ())
+        likeness = {name: kind.likeness(seen, everywhere) for name, kind in self.kinds.items()}
         best = max(likeness, key=likeness.__getitem__, default=None)
         return best if best and likeness[best] else None
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from ...records import ENDING_ACTIONS, Element, Move, Observation, squash
+from ...records import ENDING_ACTIONS, Element, Move, Observation, mentions, squash
 from ..pages import is_chrome, same_page
 
 Effect = Literal["read", "unsure", "write"]
@@ -78,6 +78,8 @@ def _effect(move: Move, after: Observation, element: Element, typed: Sequence[Mo
     searching = _SEARCHING.search(caption) or element.role == "searchbox"
     if query and (searching or (any(values) and all(value in query for value in values if value))):
         return "read"
+    if searching and any(value and mentions(unquote(urlsplit(after.url).path), value) for value in values):
+        return "read"  # a search with one hit goes straight to it
     if searching:
         return "read" if move.action.name == "click" and not typed and "submit" not in element.states else "unsure"
     return "write" if "submit" in element.states or (typed and after.url != move.before.url) else "unsure"

@@ -161,7 +161,9 @@ class StateGraph:
     def label(self, name: str) -> str:
         """A node for people and prompts: its path, with * and # for what varies, and what is open."""
         node = self.nodes[name]
-        return " + ".join(["/" + "/".join(self.pages.kinds[node.kind].pattern[1:]), *node.opened])
+        path = "/" + "/".join(self.pages.kinds[node.kind].pattern[1:])
+        shared = node.kind.endswith("'")  # an earlier kind has the same address
+        return " + ".join([f"{path} ({node.name[:30]})" if shared else path, *node.opened])
 
     def to_networkx(self) -> nx.MultiDiGraph:
         """With plain attributes only, so that any of networkx's writers takes it."""
