@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet -c constraints.txt
 FIND_BROWSER := $(BIN)/python -m webmem_lab.browser
 
-.PHONY: demo lab test lint setup
+.PHONY: demo lab test test-webarena lint setup
 
 demo: setup
 	$(BIN)/webmem-lab demo
@@ -12,7 +12,15 @@ lab: setup
 	$(BIN)/jupyter lab notebooks
 
 test: setup
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest -n 2 --dist loadfile $(ARGS)
+
+# The evaluator pins its dependencies, so it gets a layer of its own over .venv.
+test-webarena: setup
+	$(BIN)/python -m venv .venv-webarena
+	$(BIN)/python -c "import site; print('import site; site.addsitedir(%r)' % site.getsitepackages()[0])" \
+		> "$$(echo .venv-webarena/lib/*/site-packages)/base.pth"
+	.venv-webarena/bin/python -m pip install --quiet webarena-verified==1.2.3
+	.venv-webarena/bin/python -m pytest tests/suites/test_webarena.py
 
 lint: .venv/installed
 	$(BIN)/ruff check .
@@ -24,7 +32,7 @@ lint: .venv/installed
 setup: .venv/installed
 	@$(FIND_BROWSER) >/dev/null 2>&1 \
 		|| $(BIN)/playwright install chromium \
-		|| { [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -y -qq chromium; } \
+		|| { [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -y -qq chromium chromium-headless-shell; } \
 		|| true
 	@$(FIND_BROWSER)
 

@@ -3,6 +3,7 @@ import tarfile
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 from replies import ModelWritten
 
@@ -33,10 +34,11 @@ def webarena_folder(recordings):
 
     def unpack(site):
         root = cache_folder("test-recordings")
-        if not (root / f"{site}.unpacked").exists():
-            with tarfile.open(recordings / "webarena-gpt5" / f"{site}.tar.xz") as archive:
-                archive.extractall(root, filter="data")
-            (root / f"{site}.unpacked").touch()
+        with FileLock(root / f"{site}.lock"):
+            if not (root / f"{site}.unpacked").exists():
+                with tarfile.open(recordings / "webarena-gpt5" / f"{site}.tar.xz") as archive:
+                    archive.extractall(root, filter="data")
+                (root / f"{site}.unpacked").touch()
         return root / site
 
     return unpack

@@ -1,0 +1,57 @@
+"""Every notebook, as it is committed and as a newcomer runs it: with no key and no recordings."""
+
+import re
+from pathlib import Path
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+
+NOTEBOOKS = sorted((Path(__file__).parent.parent / "notebooks").glob("*.ipynb"))
+each_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+
+
+def tagged(cells, tag):
+    return [cell for cell in cells if tag in cell.metadata.get("tags", ())]
+
+
+def with_solutions(cells):
+    """After each folded solution, its code and the exercise's check once more."""
+    for at, cell in enumerate(cells):
+        yield cell
+        if tagged([cell], "solution"):
+            [code] = re.findall(r"```python\n(.*?)```", cell.source, re.DOTALL)
+            yield nbformat.v4.new_code_cell(code)
+            yield nbformat.v4.new_code_cell(tagged(cells[:at], "check")[-1].source, metadata={"tags": ["again"]})
+
+
+def printed(cells):
+    return ["".join(output.get("text", "") for output in cell.outputs).strip() for cell in cells]
+
+
+def test_there_are_eight():
+    assert [path.name[:2] for path in NOTEBOOKS] == [f"{number:02}" for number in range(8)]
+
+
+@each_notebook
+def test_it_is_committed_small_with_its_figures(path):
+    cells = nbformat.read(path, as_version=4).cells
+    outputs = [output for cell in cells for output in cell.get("outputs", ())]
+    assert path.stat().st_size < 2_000_000
+    assert any("image/png" in output.get("data", ()) for output in outputs)
+    assert not any(output.output_type == "error" for output in outputs)
+    assert sum("MODEL = None" in cell.source for cell in cells if cell.cell_type == "code") == 1
+
+
+@pytest.mark.notebook
+@each_notebook
+def test_it_runs_and_its_checks_tell_blank_from_solved(path, tmp_path, monkeypatch):
+    monkeypatch.setenv("WEBMEM_WEBARENA_RUNS", str(tmp_path))  # holds none, so nothing is fetched
+    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    notebook = nbformat.read(path, as_version=4)
+    exercises = len(tagged(notebook.cells, "exercise"))
+    notebook.cells = list(with_solutions(notebook.cells))
+    NotebookClient(notebook, timeout=900, resources={"metadata": {"path": tmp_path}}).execute()
+    assert exercises in (2, 3)
+    assert printed(tagged(notebook.cells, "check")) == ["Not yet."] * exercises
+    assert printed(tagged(notebook.cells, "again")) == ["Correct."] * exercises
