@@ -6,6 +6,7 @@ import ast
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any, Literal
 
 Box = tuple[int, int, int, int]  # x, y, width, height in the screenshot's pixels
@@ -19,6 +20,7 @@ ELEMENT_ACTIONS = frozenset({"click", "dblclick", "fill", "select_option", "pres
 _LATIN = "[0-9a-z\u00c0-\u024f]"
 
 
+@lru_cache(4096)
 def squash(text: str) -> str:
     """Text as it is compared: no case, no icon-font glyphs, single spaces, no trailing colon or asterisk."""
     return " ".join(re.sub("[\ue000-\uf8ff]", " ", text).casefold().split()).rstrip(" :*")
