@@ -26,7 +26,7 @@ _EXPORTS = {
     "agent.loop": "Agent",
     "agent.presets": "preset",
     "agent.sdo": "SDO",
-    "suites.task": "Task",
+    "suites.task": "End Task",
     "suites.catalog": "suite",
     "analysis.alpha": "alpha_sweep",
     "api": "Run load reference study webarena_runs",
