@@ -49,9 +49,9 @@ def after(tmp_path):
     golden, live = tmp_path / "golden.db", tmp_path / "live.db"
     with closing(sqlite3.connect(golden)) as db:
         db.executescript("""
-            CREATE TABLE item (id INTEGER PRIMARY KEY, name, price, seen);
+            CREATE TABLE item (id INTEGER PRIMARY KEY, name, price, seen, note);
             CREATE TABLE tag (item, word);
-            INSERT INTO item VALUES (1, 'Mug', 5, 0), (2, 'Pan', 9, 0);
+            INSERT INTO item VALUES (1, 'Mug', 5, 0, NULL), (2, 'Pan', 9, 0, NULL);
             INSERT INTO tag VALUES (1, 'red');
         """)
 
@@ -80,3 +80,9 @@ def test_added_and_removed_rows_are_counted_with_or_without_a_key(after):
     assert not exactly(wanted, after(work + insert * 2))
     assert not exactly(wanted, after(insert))
     assert after("DELETE FROM tag; INSERT INTO tag VALUES (1, 'red')") == []
+
+
+def test_what_a_form_does_to_untouched_fields_is_no_write(after):
+    assert after("UPDATE item SET name = ' Mug' || char(13, 10), note = '' WHERE id = 1") == []
+    [write] = after("UPDATE item SET name = NULL, price = 0, note = '' WHERE id = 1")
+    assert write.to == {"name": None, "price": 0}

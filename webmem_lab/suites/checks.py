@@ -100,10 +100,10 @@ def writes(golden: Path, live: Path, ignore: Sequence[str] = ()) -> list[Write]:
             for query in [f'{select} FROM {a}."{table}" EXCEPT {select} FROM {b}."{table}"']
         )
         for identity, row in new.items():
-            if was := old.pop(identity, None):
-                yield Write("changed", table, was, {c: value for c, value in row.items() if value != was[c]})
-            else:
+            if (was := old.pop(identity, None)) is None:
                 yield Write("added", table, row)
+            elif to := {c: value for c, value in row.items() if _as_submitted(value) != _as_submitted(was[c])}:
+                yield Write("changed", table, was, to)
         yield from (Write("removed", table, row) for row in old.values())
 
     with closing(read_only(live)) as db:
@@ -111,3 +111,8 @@ def writes(golden: Path, live: Path, ignore: Sequence[str] = ()) -> list[Write]:
         db.execute("ATTACH ? AS golden", [f"{golden.absolute().as_uri()}?mode=ro"])
         tables = [name for (name,) in db.execute("SELECT name FROM golden.sqlite_master WHERE type = 'table'")]
         return [write for table in tables if watched(table) for write in differences(table)]
+
+
+def _as_submitted(value: Any) -> Any:
+    """Saving an untouched form turns NULL into '' or back, trims text and changes its line ends. That is no write."""
+    return (value or "").replace("\r\n", "\n").strip() if isinstance(value, str | None) else value
