@@ -21,6 +21,7 @@ from .compact import compact, line, row_line
 
 SIZE = 16.0
 TEXT_SHARE = 0.25  # of the budget, for what is read and not acted on
+NAMED = 6.0  # added to the log odds of the record that the goal names
 LONGEST_GIST = 40  # characters; longer names are titles of records, which words match better than meaning
 
 Cues = dict[str, NDArray[Any]]
@@ -120,12 +121,43 @@ def _ranking(situation: Situation, kind: str, query: str, encoder: TextEncoder) 
     if not found:
         return []
     table = cues(situation, kind, query, encoder)
-    parts = np.array([weights(kind)[name] * cue for name, cue in table.items()])
-    # The chance of being needed, for each character that it takes to say so.
-    worth = parts.sum(axis=0) - np.log([len(line(e, "")) + len(e.context) / 2 + 12 for e in found])
+    # The fitted chance of being needed, for each character that it takes to say so.
+    worth = np.sum([weights(kind)[name] * cue for name, cue in table.items()], axis=0)
+    worth -= np.log([len(line(e, "")) + len(e.context) / 2 + 12 for e in found])
+    # Rules that hold on any site, and that the recordings have too few cases of to teach.
+    named = _singled_out(found, query)
+    worth += NAMED * named
     worth += [100 * (_interrupts(e) or e.role in ("alert", "status")) for e in found]
-    purposes = np.array(list(table))[parts.argmax(axis=0)]
-    return [(found[at], str(purposes[at])) for at in np.argsort(-worth.round(3), kind="stable")]
+    worth -= [100 * e.role.endswith("header") for e in found]  # a cell or a field carries its header as its label
+    best_field = -np.inf
+    for at, element in enumerate(found):  # typing fires no signal, so a field must come with its form's button
+        if element.role in FIELD_ROLES:
+            best_field = max(best_field, worth[at])
+        elif "submit" in element.states:
+            worth[at], best_field = max(worth[at], best_field + 0.01), -np.inf
+    order = np.argsort(-worth.round(3), kind="stable")
+    return [(found[at], _purpose(found[at], kind, named[at] > 0)) for at in order]
+
+
+def _singled_out(found: Sequence[Element], query: str) -> NDArray[Any]:
+    """1 for the only record that holds a value of the goal, and less for one of several."""
+    records = [element.context or element.name for element in found]
+    share = np.zeros(len(found))
+    for value in goal_values(query):
+        if holders := {record for record in set(records) if mentions(record, value.text)}:
+            share = np.maximum(share, [(record in holders) / len(holders) for record in records])
+    return share
+
+
+def _purpose(element: Element, kind: str, named: bool) -> str:
+    reasons = {
+        "in a dialog": _interrupts(element),
+        "input": element.role in FIELD_ROLES,
+        "sends": "submit" in element.states,
+        "in the goal": named,
+        "way on": kind == "elements",
+    }
+    return next((purpose for purpose, holds in reasons.items() if holds), "to read")
 
 
 def _keep(ranking: Ranking, room: float, kept: dict[Element, str]) -> float:
