@@ -45,9 +45,13 @@ class SDO(Observer):
         self.signals = tuple(name for name in SIGNALS if name in asked)
         self.watch_values, self.size = watch_values, size
         self._view: Observation | None = None
+        self._asked: tuple[Situation, str] | None = None
 
     def observe(self, situation: Situation, mind: Mind, look_for: str = "") -> tuple[Observation, bool]:
         page, last = situation.page, situation.steps[-1] if situation.steps else None
+        if self._view and look_for and self._asked == (situation, look_for):
+            return self._view, False  # the same question about the same page has the same answer
+        self._asked = (situation, look_for)
         signals = self._heard([*(_pages_after(last) if last else ()), page])
         if self._view and last and last.view and not signals and not look_for:
             return replace(self._view, error=page.error, signals=(), screenshot=page.screenshot), False
@@ -73,7 +77,7 @@ class SDO(Observer):
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "SDO":
         twin = copy.copy(self)  # the sub-model is shared, like the agent's
-        twin._view = None
+        twin._view = twin._asked = None
         return twin
 
     def _read(self, situation: Situation, mind: Mind, look_for: str) -> Observation:

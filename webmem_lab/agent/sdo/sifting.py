@@ -20,8 +20,10 @@ from ...records import FIELD_ROLES, Element, Observation, mentions, squash
 from .compact import compact, line, row_line
 
 SIZE = 16.0
+SMALL_PAGE = 12_000  # characters; shorter pages get the same budget, or a row of a table would use it up
 TEXT_SHARE = 0.25  # of the budget, for what is read and not acted on
 NAMED = 6.0  # added to the log odds of the record that the goal names
+LABELLED = 2.0  # and to those of a text with a label, which makes it a fact
 LONGEST_GIST = 40  # characters; longer names are titles of records, which words match better than meaning
 
 Cues = dict[str, NDArray[Any]]
@@ -36,7 +38,7 @@ def weights(kind: str) -> dict[str, float]:
 
 def budget(page: Observation, size: float) -> float:
     """In characters. A page a hundred times as long gets ten times as many."""
-    return size * math.sqrt(max(len(page.text), 5000))
+    return size * math.sqrt(max(len(page.text), SMALL_PAGE))
 
 
 def sift(situation: Situation, query: str, encoder: TextEncoder, sizes: Sequence[float]) -> list[Observation]:
@@ -126,7 +128,7 @@ def _ranking(situation: Situation, kind: str, query: str, encoder: TextEncoder) 
     worth -= np.log([len(line(e, "")) + len(e.context) / 2 + 12 for e in found])
     # Rules that hold on any site, and that the recordings have too few cases of to teach.
     named = _singled_out(found, query)
-    worth += NAMED * named
+    worth += NAMED * named if kind == "elements" else NAMED * named * table["in a row"] + LABELLED * table["labelled"]
     worth += [100 * (_interrupts(e) or e.role in ("alert", "status")) for e in found]
     worth -= [100 * e.role.endswith("header") for e in found]  # a cell or a field carries its header as its label
     best_field = -np.inf
