@@ -1,4 +1,4 @@
-"""How often the 95% intervals hold the true value, on simulated studies. Prints the table in docs/comparison.md."""
+"""How often the 95% intervals hold the true value, on simulated studies. Prints the table in docs/statistics.md."""
 
 import sys
 from dataclasses import dataclass
@@ -21,22 +21,27 @@ class World:
     by_stream: float = 0.0  # a memory that started well or badly stays so
     helped: float = 1.0
 
-    def study(self, random, templates, seeds):
-        ease = random.normal(0, 1.5, (templates, 1, 1))
-        gain = self.gain * (random.random(ease.shape) < self.helped) + random.normal(0, self.by_template, ease.shape)
-        gain = gain + random.normal(0, self.by_stream, (1, seeds, 1)) + random.normal(0, 0.5, (templates, seeds, 1))
-        hard = random.logistic(size=(templates, seeds, self.instances))
+    def odds(self, random, templates, streams):
+        """Each agent's log-odds, for templates and streams of these shapes."""
+        ease = random.normal(0, 1.5, templates)
+        gain = self.gain * (random.random(templates) < self.helped) + random.normal(0, self.by_template, templates)
+        gain = gain + random.normal(0, self.by_stream, streams)
+        return ease, ease + gain + random.normal(0, 0.5, gain.shape)
+
+    def study(self, random):
+        plain, memory = self.odds(random, (self.templates, 1, 1), (1, self.seeds, 1))
+        hard = random.logistic(size=(self.templates, self.seeds, self.instances))
         # Both agents meet the same instance, so mostly they meet the same difficulty.
         other = np.where(random.random(hard.shape) < 0.7, hard, random.logistic(size=hard.shape))
-        return (ease > hard).astype(float), (ease + gain > other).astype(float), expit(ease), expit(ease + gain)
+        return (plain > hard).astype(float).ravel(), (memory > other).astype(float).ravel()
 
     def coverage(self, studies, seed=0):
         random = np.random.default_rng(seed)
-        plain, memory = np.mean([[p.mean() for p in self.study(random, 500, 500)[2:]] for _ in range(80)], axis=0)
+        plain, memory = expit(self.odds(random, 500_000, 500_000)).mean(axis=1)
         template, stream, _ = np.indices((self.templates, self.seeds, self.instances)).reshape(3, -1)
         results = []
         for _ in range(studies):
-            before, after = (outcome.ravel() for outcome in self.study(random, self.templates, self.seeds)[:2])
+            before, after = self.study(random)
             low, high = estimate(after - before, template, stream, outcomes=True).interval()
             naive = estimate(after - before).interval()
             _, least, most = rate_interval(after, template, stream)
@@ -56,6 +61,7 @@ WORLDS = {
     "strongly by stream, 1 seed": World(by_stream=1, seeds=1),
     "a large gain on a fifth of templates": World(gain=5, helped=0.2),
     "by template and by stream, 4 templates": World(templates=4, by_template=1.5, by_stream=0.5),
+    "no gain, 8 templates": World(templates=8, gain=0),
     "by template and by stream, 40 templates": World(templates=40, by_template=1.5, by_stream=0.5),
 }
 

@@ -149,7 +149,7 @@ class Run:
         """Write one self-contained HTML page."""
         from .plots.report import write_report
 
-        return write_report(path, self.episodes, self.usage, self.episode, baseline=baseline)
+        return write_report(path, self.episodes, self.usage, self.labels, self.episode, baseline=baseline)
 
     def export(self, folder: str | Path, episodes: Iterable[str] = (), memories: bool = False) -> Run:
         """A small copy to share: every table, but the pages of these episodes only."""

@@ -143,7 +143,7 @@ def test_exports_keep_text_as_text(tmp_path):
     read = {
         kind: export_table(table, tmp_path / f"t.{kind}").read_text(encoding="utf-8") for kind in ("csv", "md", "tex")
     }
-    assert read["csv"].splitlines()[:2] == ["'=agent,gain", "'=1+1,-0.123456"]
+    assert read["csv"].splitlines()[:2] == ["\ufeff'=agent,gain", "'=1+1,-0.123456"]
     assert read["md"].splitlines()[3] == r"| a\|b \<i\>\$5\_\\input{x} |  |"
     assert r"a\textbar{}b \textless{}i\textgreater{}\$5\_\textbackslash{}input\{x\} &  \\" in read["tex"]
     assert all("日本語" in text for text in read.values())

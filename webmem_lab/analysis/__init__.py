@@ -7,6 +7,7 @@ _EXPORTS = {
     "wayfinding": "route_finding route_summary",
     "alpha": "alpha_sweep group_by_wording",
     "accounting": "cost_by_role item_lives matched_budget",
+    "claims": "scoreboard",
     "comparison": "compare judge_agreement success_rates",
     "evidence": "provenance published",
     "exports": "export_table",

@@ -18,18 +18,20 @@ class Course:
         self.left = list(range(len(self.work)))  # the solution's steps that were neither taken nor gone round
         self.due: list[list[Action]] = []  # for each move, what the solution could have done instead
         self.advanced = 0  # how many moves it took to get as far as it got
+        self.stuck = 0  # and to get to the first step that it left out
         self.arrival: int | None = 0 if self.moves and self.needed(self.moves[0][1].before) else None
+        joined = False
         for count, (_, move) in enumerate(self.moves, 1):
-            was, due = len(self.left), self._due()
+            was, due = self.left, self._due()
             self.due.append([self.work[place] for place in due])
-            self.left = [place for place in self.left if place not in due or not _does(move, self.work[place])]
-            if self.arrival is None and move.after and self.needed(move.after):
-                self.arrival = count
-                self._join(move.after)
+            self.left = [place for place in self.left if place not in due or not does(move, self.work[place])]
+            if move.after and self.needed(move.after):
+                self.arrival = count if self.arrival is None else self.arrival
+                joined = joined or self._join(move.after)
             elif move.after and move.after.url != move.before.url:
                 self._go_round(move.after)
-            if len(self.left) < was:
-                self.advanced = count
+            self.advanced = count if self.left != was else self.advanced
+            self.stuck = count if self.left[:1] != was[:1] else self.stuck
 
     def needed(self, page: Observation) -> bool:
         return bool(self.episode.needs and re.search(self.episode.needs, page.url))
@@ -44,7 +46,7 @@ class Course:
         if not (self.left and (target := self.work[self.left[0]].target)):
             return None
         pages = [*(move.before for _, move in self.moves), *filter(None, [self.episode.final])]
-        for number, page in enumerate(pages[self.advanced :], self.advanced):
+        for number, page in enumerate(pages[self.stuck :], self.stuck):
             if element := target.resolve(page):
                 return number, page, element
         return None
@@ -55,8 +57,7 @@ class Course:
         if not self.chance or len(self.left) < 2:
             return None
         (_, page, element), opener, then = self.chance, self.work[self.left[0]], self.work[self.left[1]]
-        in_place = "#" in element.url and element.url.partition("#")[0] == page.url.partition("#")[0]
-        opens = in_place or "collapsed" in element.states or element.role == "tab"
+        opens = _in_place(element, page) or "collapsed" in element.states or element.role == "tab"
         return then if (opens or opener.name == "hover" or "right" in opener.args) and not then.on(page) else None
 
     def _due(self) -> list[int]:
@@ -64,15 +65,19 @@ class Course:
         fields = next((n for n, place in enumerate(self.left) if self.work[place].name not in TYPING), len(self.left))
         return self.left[: fields + 1]
 
-    def _join(self, page: Observation) -> None:
-        """On the page that the task needs, skip to the first step that belongs there. Menus are on every page."""
-        start = self.moves[0][1].before
+    def _join(self, page: Observation) -> bool:
+        """On the page that the task needs, skip to the first step that belongs there, or to the end if that does."""
+        start, end = self.moves[0][1].before, self.episode.solution[-1:]
 
         def belongs(action: Action) -> bool:
-            element = action.target and action.target.resolve(page)
-            return bool(element and not action.on(start) and (not element.url or self.needed(Observation(element.url))))
+            if not (element := action.target and action.target.resolve(page)) or action.on(start):
+                return False  # what the first page has too is the site's menu
+            return not element.url or _in_place(element, page) or self.needed(Observation(element.url))
 
-        self.left = list(dropwhile(lambda place: not belongs(self.work[place]), self.left))
+        rest = list(dropwhile(lambda place: not belongs(self.work[place]), self.left))
+        if rest or any(last.name == "report_infeasible" or mentions(page.text, message(last)) for last in end):
+            self.left = rest
+        return self.left == rest
 
     def _go_round(self, page: Observation) -> None:
         """A page named after one of the next two links was reached without them."""
@@ -97,7 +102,15 @@ def touched(move: Move) -> Element | None:
     return min(under, key=lambda found: ("covered" in found[1].states, found[0]))[1] if under else None
 
 
-def _does(move: Move, wanted: Action) -> bool:
+def message(ending: Action) -> str:
+    return " ".join(map(str, ending.args))
+
+
+def _in_place(link: Element, page: Observation) -> bool:
+    return "#" in link.url and link.url.partition("#")[0] == page.url.partition("#")[0]
+
+
+def does(move: Move, wanted: Action) -> bool:
     """Judged by the effect where it can be, so that keys and coordinates count as refs do."""
     if move.failed or not wanted.target or not (element := wanted.target.resolve(move.before)):
         return False

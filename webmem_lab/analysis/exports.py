@@ -34,7 +34,8 @@ def _csv(table: pd.DataFrame) -> str:
     def inert(value: Any) -> Any:
         return f"'{value}" if isinstance(value, str) and re.match(r"[\t\r]|\s*[=+\-@]", value) else value
 
-    return table.astype(object).map(inert).rename(columns=inert).to_csv(index=False, lineterminator="\r\n")
+    text = table.astype(object).map(inert).rename(columns=inert).to_csv(index=False, lineterminator="\r\n")
+    return f"\ufeff{text}"  # without this mark, Excel reads UTF-8 as its local encoding
 
 
 def _markdown(table: pd.DataFrame) -> str:

@@ -74,7 +74,7 @@ def failure_shifts(
         )
         agreed = np.maximum(least.p, most.p).mask(least.difference * most.difference < 0, 1)
         spanned = {"low": np.minimum(least.low, most.low), "high": np.maximum(least.high, most.high), "p": agreed}
-        tables.append(least.loc[:, :"pairs"].assign(mode=mode, **spanned))
+        tables.append(least.loc[:, :"pairs"].join(least.note).assign(mode=mode, **spanned))
     table = pd.concat(tables, ignore_index=True)
     table.insert(1, "mode", table.pop("mode"))
     return table.assign(p_holm=holm(table.p))

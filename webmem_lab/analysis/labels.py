@@ -183,9 +183,10 @@ def _correction(
     if not (step := re.fullmatch(r"(?:(\d{1,6})(?:[.,]0+)?)?", cells.get("step", ""))):
         raise ValueError(f"line {line}: the step must be a whole number from 0, not {cells['step']!r}")
     old = _label(known[key])
-    kept = old if verdict == old.verdict else Label(verdict)
+    kept = old if verdict == old.verdict else Label(verdict)  # the old evidence was for the old verdict
     number = kept.step if "step" not in cells else int(step[1]) if step[1] else None
-    return key, Label(verdict, number, _one_line(cells.get("evidence", kept.evidence)))
+    evidence = _one_line(cells.get("evidence", old.evidence))
+    return key, Label(verdict, number, kept.evidence if evidence == old.evidence else evidence)
 
 
 def _label(row: tuple[Any, ...]) -> Label:

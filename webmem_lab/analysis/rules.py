@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from ..records import ENDING_ACTIONS, Action, Episode, Move, mentions
-from .course import Course, distance, touched
+from .course import TYPING, Course, distance, does, message, touched
 
 YES, NO, UNKNOWN, NOT_APPLICABLE = VERDICTS = "yes", "no", "unknown", "not applicable"
 
@@ -38,23 +38,26 @@ def cognitive(course: Course) -> Label:
     if not course.left:
         if not said or said.name != wanted.name:
             return Label(YES, last, f"did the work, then {_told(said)} where the solution ends with {wanted.name}")
-        if not mentions(course.episode.answer, _text(wanted)) and _text(wanted) != "Done.":
-            return Label(YES, last, f"{_told(said)}, and the answer is {_text(wanted)!r}")
+        if not mentions(course.episode.answer, message(wanted)) and message(wanted) != "Done.":
+            return Label(YES, last, f"{_told(said)}, and the answer is {message(wanted)!r}")
         return Label(UNKNOWN, last, "followed the solution, and something else that it did failed the check")
     due = course.work[course.left[0]]
-    if any(label.verdict == YES and action == due for label, action in _misses(course)):
-        return Label(NO, None, "meant the right step, and missed it")
+    if missed := _missed(course):
+        return missed
     if course.hidden:
         if said and said.name == "send_msg_to_user":
             return Label(YES, last, f"{_told(said)} with the work undone")
         return Label(NO, None, "the next step was not in view")
     if not course.chance:
-        return Label(UNKNOWN, course.step_of(course.advanced), f"no page that it saw offered {due.describe()}")
-    at = course.chance[0]
-    if any(move.failed and move.action.same_as(due) for _, move in course.moves[at:]):
+        return Label(UNKNOWN, course.step_of(course.stuck), f"no page that it saw offered {due.describe()}")
+    since = course.moves[course.chance[0] :]
+    if any(move.failed and move.action.same_as(due) for _, move in since):
         return Label(NO, None, "meant the right step, and the page refused it")
-    instead = f"chose {course.moves[at][1].action.describe()}" if at < len(course.moves) else "ran out of steps"
-    return Label(YES, course.step_of(at), f"{instead} where {due.describe()} was next")
+    fields = [action for action in course.work if action.name in TYPING]
+    for number, move in since:
+        if not (move.action.name in TYPING and any(does(move, field) for field in fields)):
+            return Label(YES, number, f"chose {move.action.describe()} where {due.describe()} was next")
+    return Label(YES, last, f"{_told(said)}, and {due.describe()} was next")
 
 
 def visual_state(course: Course) -> Label:
@@ -76,12 +79,12 @@ def hidden_operation(course: Course) -> Label:
     if settled := _without_reference(course):
         return settled
     if course.left and not course.chance:
-        return Label(UNKNOWN, course.step_of(course.advanced), "it left the solution's way")
+        return Label(UNKNOWN, course.step_of(course.stuck), "it left the solution's way")
     if not (course.chance and course.hidden):
         return Label(NO)
     at, _, opener = course.chance
-    if any(label.verdict == YES and action == course.work[course.left[0]] for label, action in _misses(course)):
-        return Label(NO, None, f"aimed at {opener.target}, and missed it")
+    if missed := _missed(course):
+        return missed
     return Label(YES, course.step_of(at), f"never opened {opener.target}, which hides {course.hidden.target}")
 
 
@@ -99,7 +102,7 @@ def navigation(course: Course) -> Label:
         return settled
     if course.arrival is not None:
         return Label(NO)
-    return Label(YES, course.step_of(course.advanced), f"never reached {course.episode.needs}")
+    return Label(YES, course.step_of(course.stuck), f"never reached {course.episode.needs}")
 
 
 def execution(course: Course) -> Label:
@@ -109,7 +112,7 @@ def execution(course: Course) -> Label:
     if course.arrival is None:
         return Label(NO)
     there = f"was on the page that it needs by step {course.step_of(course.arrival)}"
-    return Label(YES, course.step_of(max(course.arrival, course.advanced)), there)
+    return Label(YES, course.step_of(max(course.arrival, course.stuck)), there)
 
 
 def loop(course: Course) -> Label:
@@ -168,7 +171,7 @@ def _without_reference(course: Course) -> Label | None:
 
 def _misread(course: Course) -> Label | None:
     """Whether the question or the screen was misread, a wrong pick among the texts of the right page does not show."""
-    episode, wanted = course.episode, _text(course.episode.solution[-1])
+    episode, wanted = course.episode, message(course.episode.solution[-1])
     shown = episode.final.text if episode.final else ""
     both_shown = mentions(shown, wanted) and mentions(shown, episode.answer)
     if course.left or not both_shown or mentions(episode.answer, wanted):
@@ -197,6 +200,14 @@ def _misses(course: Course) -> Iterator[tuple[Label, Action | None]]:
             yield Label(UNKNOWN, number, f"clicked nothing at {move.point}, and what it meant is not known"), None
 
 
+def _missed(course: Course) -> Label | None:
+    """What is left to say of another mode, if a click may have been meant for the step that was left out."""
+    for label, action in _misses(course):
+        if action == course.work[course.left[0]]:
+            return Label(NO, None, "meant the right step, and missed it") if label.verdict == YES else label
+    return None
+
+
 def _idle(move: Move) -> bool:
     return move.after is not None and (move.after.url, move.after.text) == (move.before.url, move.before.text)
 
@@ -205,11 +216,7 @@ def _ending(course: Course) -> Action | None:
     return next((move.action for _, move in course.moves[-1:] if move.action.name in ENDING_ACTIONS), None)
 
 
-def _text(ending: Action) -> str:
-    return " ".join(map(str, ending.args))
-
-
 def _told(ending: Action | None) -> str:
     if ending is None:
         return "did not stop"
-    return "gave up" if ending.name == "report_infeasible" else f"said {_text(ending)!r}"
+    return "gave up" if ending.name == "report_infeasible" else f"said {message(ending)!r}"

@@ -6,6 +6,8 @@ _EXPORTS = {
     "visual": "crop_sliders crop_strip retrieval_gallery visual_costs visual_quality",
     "graphs": "graph_explorer graph_growth search_steps state_graph",
     "skills": "alpha_curves alpha_slider skill_ranking skill_windows",
+    "claims": "scoreboard",
+    "failures": "failure_flow failure_rates failure_shifts",
     "results": "costs differences item_life learning_curves published success",
     "style": "colour colours figure save stamp",
 }

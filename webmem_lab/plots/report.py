@@ -15,7 +15,7 @@ from ..analysis import accounting, comparison, exports
 from ..analysis.evidence import provenance
 from ..errors import WebmemError
 from ..records import Episode
-from . import results
+from . import failures, results
 from .viewer import render
 
 MAX_EXAMPLES = 4
@@ -25,6 +25,7 @@ def write_report(
     path: str | Path,
     episodes: pd.DataFrame,
     usage: pd.DataFrame,
+    labels: pd.DataFrame,
     open_episode: Callable[[str], Episode],
     baseline: str | None = None,
 ) -> Path:
@@ -38,7 +39,7 @@ def write_report(
         "report.html",
         title=f"{named} on {', '.join(episodes.suite.unique())}",
         provenance=provenance(episodes),
-        sections=list(_sections(episodes, usage, baseline)),
+        sections=list(_sections(episodes, usage, labels, baseline)),
         examples=list(islice(_examples(episodes, open_episode, baseline), MAX_EXAMPLES)),
     )
     path, draft = Path(path), Path(f"{path}.part")
@@ -47,7 +48,9 @@ def write_report(
     return draft.replace(path)
 
 
-def _sections(episodes: pd.DataFrame, usage: pd.DataFrame, baseline: str) -> Iterator[dict[str, Any]]:
+def _sections(
+    episodes: pd.DataFrame, usage: pd.DataFrame, labels: pd.DataFrame, baseline: str
+) -> Iterator[dict[str, Any]]:
     figures = [results.success(episodes)]
     if comparison.outcomes(episodes).duplicated(["agent", "stream", "cluster"]).any() and episodes.position.any():
         figures.append(results.learning_curves(episodes))
@@ -61,6 +64,9 @@ def _sections(episodes: pd.DataFrame, usage: pd.DataFrame, baseline: str) -> Ite
         yield _section("Comparison", text, table, results.differences(episodes, baseline))
     text = "By the checker's verdict. An error is a failure of the machinery or of a model's server, and is left out."
     yield _section("Success", text, comparison.success_rates(episodes), *figures)
+    if (labels.verdict == "yes").any():
+        text = "By the rule labeller, over all tasks. An episode may show several modes."
+        yield _section("Failures", text, pd.DataFrame(), failures.failure_rates(episodes, labels))
     if len(usage):
         text = "Means for a task, with the memory's own learning and exploring included."
         yield _section("Cost", text, accounting.cost_by_role(episodes, usage), results.costs(episodes, usage))

@@ -1,6 +1,5 @@
 """The figures that every study shares. Suites and splits get a panel each, so that they are never blended."""
 
-import math
 import textwrap
 from collections.abc import Sequence
 from typing import Any
@@ -13,35 +12,34 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from ..analysis import accounting, comparison, evidence
 from ..analysis.intervals import rate_interval
+from .layout import height_for, joined, name_rows, panels_for, parts_of
 from .style import AGENT_COLOURS, BLUE, FAINT, GREY, INK, PALETTE, RED, SILVER, colour, colours, figure, stamp
-
-Part = tuple[dict[str, Any], pd.DataFrame]
 
 
 def success(episodes: pd.DataFrame, *, by: Sequence[str] = comparison.APART, attempt: str = "last") -> Figure:
     """Each agent's success rate, with its interval."""
     rates = comparison.success_rates(episodes, by=by, attempt=attempt)
-    fig, panels = _panels(_parts(rates, by), "Success", _height(rates.agent), sharex=True)
+    fig, panels = panels_for(parts_of(rates, by), "Success", height_for(rates.agent), sharex=True)
     shades = colours(rates.agent)
     for ax, rows in panels:
-        places = _rows(ax, rows.agent, [f"{rate:.0%}" if rate == rate else "" for rate in rows.success])
+        places = name_rows(ax, rows.agent, [f"{rate:.0%}" if rate == rate else "" for rate in rows.success])
         ax.barh(places, rows.success, height=0.62, color=rows.agent.map(shades))
         ax.hlines(places, rows.low, rows.high, color=INK, path_effects=[withStroke(linewidth=3.5, foreground="white")])
         ax.set(xlim=(0, 1), xlabel="tasks solved")
         ax.xaxis.set_major_formatter(PercentFormatter(1))
-    return stamp(fig, episodes, note=_joined("lines: 95% intervals", "first attempts only" * (attempt == "first")))
+    return stamp(fig, episodes, note=joined("lines: 95% intervals", "first attempts only" * (attempt == "first")))
 
 
 def differences(episodes: pd.DataFrame, baseline: str, *, metric: str = "success", **options: Any) -> Figure:
     """Each agent's paired difference from the baseline. Options are those of `analysis.compare`."""
     table = comparison.compare(episodes, baseline, metric=metric, **options)
-    parts = _parts(table, options.get("by", comparison.APART))
-    fig, panels = _panels(parts, f"{metric.capitalize()}, against {baseline}", _height(table.agent), sharex=True)
+    parts = parts_of(table, options.get("by", comparison.APART))
+    fig, panels = panels_for(parts, f"{metric.capitalize()}, against {baseline}", height_for(table.agent), sharex=True)
     shades, scale = colours(episodes.agent), 100 if metric == "success" else 1
     unequal = table.note.str.contains("unequal")
     for ax, rows in panels:
         names = rows.agent + unequal[rows.index].map({True: " †", False: ""})
-        places = _rows(ax, names, [f"{gap * scale:+,.1f}" if gap == gap else "" for gap in rows.difference])
+        places = name_rows(ax, names, [f"{gap * scale:+z,.1f}" if gap == gap else "" for gap in rows.difference])
         ax.axvline(0, color=GREY, linewidth=1)
         ax.hlines(places, rows.low * scale, rows.high * scale, color=rows.agent.map(shades), linewidth=2.5)
         faces = rows.agent.map(shades).where(rows.p_holm < 1 - options.get("level", 0.95), "white")
@@ -49,14 +47,16 @@ def differences(episodes: pd.DataFrame, baseline: str, *, metric: str = "success
         ax.set_xlabel("paired difference" + ", in points" * (metric == "success"))
     key = f"lines: {options.get('level', 0.95):.0%} intervals; filled: significant after Holm's correction"
     first = "first attempts only" * (options.get("attempt") == "first")
-    return stamp(fig, episodes, note=_joined(key, "† unequal step caps" * bool(unequal.any()), first))
+    return stamp(fig, episodes, note=joined(key, "† unequal step caps" * bool(unequal.any()), first))
 
 
 def learning_curves(episodes: pd.DataFrame, *, by: Sequence[str] = comparison.APART, attempt: str = "last") -> Figure:
     """Success on the first, second, third... task of a template in a stream, so that every point has the same mix."""
     rows = comparison.outcomes(episodes, attempt).sort_values("position", kind="stable")
     rows = rows.assign(met=rows.groupby(["agent", "stream", "cluster", "demos"]).cumcount() + 1)
-    fig, panels = _panels(list(comparison.groups(rows, by)), "Success as templates come round again", 2.6, sharey=True)
+    fig, panels = panels_for(
+        list(comparison.groups(rows, by)), "Success as templates come round again", 2.6, sharey=True
+    )
     shades = colours(episodes.agent)
     for ax, part in panels:
         for number, (agent, shade) in enumerate(shades.items()):
@@ -72,17 +72,19 @@ def learning_curves(episodes: pd.DataFrame, *, by: Sequence[str] = comparison.AP
         ax.grid(axis="y")
     fig.legend(panels[0][0].lines, shades, loc="outside right center")
     first = "first attempts only" * (attempt == "first")
-    return stamp(fig, episodes, note=_joined("lines: 95% intervals", first))
+    return stamp(fig, episodes, note=joined("lines: 95% intervals", first))
 
 
 def costs(episodes: pd.DataFrame, usage: pd.DataFrame, amount: str = "tokens") -> Figure:
     """What a task costs each agent, by role: in `tokens`, `calls`, or browser `actions` to explore and replay."""
     table = accounting.cost_by_role(episodes, usage)
     roles = sorted(set(table[table[amount] > 0].role), key=lambda role: (role != "actor", role))
-    fig, panels = _panels(_parts(table, ["suite"]), f"Cost in {amount}, by role", _height(table.agent), sharex=True)
+    fig, panels = panels_for(
+        parts_of(table, ["suite"]), f"Cost in {amount}, by role", height_for(table.agent), sharex=True
+    )
     for ax, rows in panels:
         spent = rows.pivot_table(amount, "agent", "role", "sum", sort=False).reindex(columns=roles).fillna(0)
-        places = _rows(ax, spent.index, [f"{total:,.0f}" for total in spent.sum(axis=1)])
+        places = name_rows(ax, spent.index, [f"{total:,.0f}" for total in spent.sum(axis=1)])
         for number, role in enumerate(roles):
             look = {"color": (GREY, *PALETTE)[number % 13], "hatch": "//" * (number // 13), "edgecolor": "white"}
             ax.barh(places, spent[role], 0.62, spent[roles[:number]].sum(axis=1), **look)
@@ -95,7 +97,7 @@ def costs(episodes: pd.DataFrame, usage: pd.DataFrame, amount: str = "tokens") -
 
 
 def item_life(episodes: pd.DataFrame, recalls: pd.DataFrame, agent: str, seed: int = 0, items: int = 12) -> Figure:
-    """A stream's most used items (the table's first suite): when each was learned, offered and used, and what followed."""
+    """A stream's most used items, on the table's first suite: when each was learned, offered and used, to what end."""
     episodes = episodes[(episodes.agent == agent) & (episodes.seed == seed)]
     episodes = episodes[episodes.suite.isin(episodes.suite.head(1))]
     if episodes.empty:
@@ -109,7 +111,7 @@ def item_life(episodes: pd.DataFrame, recalls: pd.DataFrame, agent: str, seed: i
         fontsize=8,
     )
     ax.hlines(lives.index, lives.learned.fillna(-1), episodes.position.max(), color=FAINT, zorder=0)
-    ax.scatter(lives.learned.fillna(-1), lives.index, 45, INK, ">", label="learned")
+    ax.scatter(lives.learned.fillna(-1), lives.index, 45, INK, marker=">", label="learned")
     for label, chosen, look in (
         ("offered", events.used == 0, {"c": GREY, "s": 12}),
         ("used; task solved", (events.used > 0) & (events.success == 1), {"c": BLUE, "s": 50}),
@@ -131,12 +133,12 @@ def published(table: str | pd.DataFrame) -> Figure:
 
     by = ["measure", *(name for name in ("model", "site") if rows[name].nunique() > 1)]
     title = f"{named('paper')} on {named('benchmark')}, as published"
-    fig, panels = _panels(_parts(rows, by), title, _height(rows.agent), sharey=True)
+    fig, panels = panels_for(parts_of(rows, by), title, height_for(rows.agent), sharey=True)
     agents = list(rows.agent.unique())
     shades = {agent: colour(agent) if agent.casefold() in AGENT_COLOURS else SILVER for agent in agents}
     units = rows.measure.where(~rows.measure.str.endswith("%"), "%")
     for ax, part in panels:
-        _rows(ax, agents)
+        name_rows(ax, agents)
         bars = ax.barh(list(map(agents.index, part.agent)), part.value, 0.62, color=part.agent.map(shades))
         ax.bar_label(bars, fmt="%g", padding=3, fontsize=9)
         ax.set_xlim(0, 1.22 * rows.value[units == units[part.index[0]]].max())
@@ -144,53 +146,4 @@ def published(table: str | pd.DataFrame) -> Figure:
             ax.text(0, agents.index(agent), " no figure", color=GREY, fontsize=8, va="center")
     sizes = " or ".join(map(str, rows.tasks.dropna().unique()))
     size = f"{sizes} tasks" + " in all" * bool(rows.tasks.isna().any()) if sizes else "not known"
-    return stamp(fig, "published", size, _joined(named("model"), named("source")))
-
-
-def _parts(table: pd.DataFrame, by: Sequence[str]) -> list[Part]:
-    return list(comparison.groups(table, [name for name in ([by] if isinstance(by, str) else by) if name in table]))
-
-
-def _panels(
-    parts: list[Part], title: str, height: float, **options: Any
-) -> tuple[Figure, list[tuple[Any, pd.DataFrame]]]:
-    if not parts:
-        raise ValueError(f"There is nothing to plot for {title!r}: the table is empty.")
-    columns = 2 if len(parts) == 4 else min(len(parts), 3)
-    lines = math.ceil(len(parts) / columns)
-    size = (5.5 + 1.5 * columns, 0.9 + lines * height)
-    fig, axes = figure(lines, columns, size=size, title=title, squeeze=False, gridspec_kw={"wspace": 0.08}, **options)
-    for ax in axes.flat[len(parts) :]:
-        ax.remove()
-    for ax, (group, _) in zip(axes.flat, parts, strict=False):
-        ax.set_title(textwrap.fill(_joined(*(_describe(*fact) for fact in group.items())), 90 // columns), fontsize=10)
-        ax.tick_params(labelbottom=True)
-    return fig, [(ax, rows) for ax, (_, rows) in zip(axes.flat, parts, strict=False)]
-
-
-def _describe(column: str, value: Any) -> str:
-    if column == "demos":
-        return evidence.counted(int(value), "demonstration")
-    if column == "split":
-        return evidence.SPLITS.get(value, value)
-    return value if isinstance(value, str) else f"{column}: {value}"
-
-
-def _height(agents: pd.Series) -> float:
-    return 0.85 + 0.3 * agents.nunique()
-
-
-def _rows(ax: Any, names: Sequence[str], values: Sequence[str] = ()) -> range:
-    """A row for each name, from the top, with its value in the right margin."""
-    ax.set_yticks(range(len(names)), names)
-    ax.set_ylim(len(names) - 0.4, -0.6)
-    ax.tick_params(axis="y", length=0)
-    ax.spines.left.set_visible(False)
-    ax.grid(axis="x")
-    for place, value in enumerate(values):
-        ax.text(1.02, place, value, transform=ax.get_yaxis_transform(), va="center", color=INK, fontweight="bold")
-    return range(len(names))
-
-
-def _joined(*facts: str) -> str:
-    return " · ".join(filter(None, facts))
+    return stamp(fig, "published", size, joined(named("model"), named("source")))

@@ -1,0 +1,144 @@
+"""Failure modes by agent, their shifts from a baseline, and the flow of the same tasks between two agents."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.patheffects import withStroke
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from ..analysis import failures
+from ..analysis.comparison import APART
+from ..analysis.failures import FAMILIES, MODES
+from .layout import described, joined, name_rows, panels_for, parts_of
+from .style import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, RED, SILVER, SKY, WINE, colours, figure, stamp
+
+HEADINGS = {
+    "state_level": "state-level",
+    "action_level": "action-level",
+    "r2d2": "R2D2's split",
+    "sdo": "SDO's symptoms",
+}
+GAP = 0.07  # between two outcomes in a flow, as a share of all tasks
+
+
+def failure_rates(
+    episodes: pd.DataFrame, labels: pd.DataFrame, *, modes: Sequence[str] = MODES, by: Sequence[str] = APART
+) -> Figure:
+    """How often each agent shows each mode. `analysis.episodes_behind` lists the episodes of a bar."""
+    table = failures.failure_rates(episodes, labels, modes=modes, by=by)
+    fig, panels = _grid(table, by, "Failure modes, as a share of all tasks")
+    shades = colours(episodes.agent)
+    for ax, rows in panels:
+        ax.barh(rows.place, rows.rate, 0.62, color=rows.agent.map(shades))
+        ax.barh(rows.place, rows.unknown, 0.62, rows.rate, color="white", edgecolor=SILVER, hatch="////", linewidth=0)
+        ax.hlines(rows.place, rows.low, rows.high, INK, lw=1, path_effects=[withStroke(linewidth=2.5, foreground="w")])
+        ax.set(xlim=(0, 1.08), xticks=[0, 0.5, 1])
+        ax.xaxis.set_major_formatter(PercentFormatter(1))
+    return stamp(fig, episodes, note=joined(_labelled_by(labels), "lines: 95% intervals; hatched: unknown"))
+
+
+def failure_shifts(
+    episodes: pd.DataFrame,
+    labels: pd.DataFrame,
+    baseline: str,
+    *,
+    modes: Sequence[str] = MODES,
+    by: Sequence[str] = APART,
+) -> Figure:
+    """The paired change in each mode's rate, state-level beside action-level. Left of zero is fewer failures."""
+    table = failures.failure_shifts(episodes, labels, baseline, modes=modes, by=by)
+    table = table.assign(tasks=table.pairs, **{name: table[name] * 100 for name in ("difference", "low", "high")})
+    fig, panels = _grid(table, by, f"Shift in failure modes from {baseline}, in points")
+    shades, reach = colours(episodes.agent), 1.1 * np.nanmax([10, *table[["difference", "low", "high"]].abs().max()])
+    for ax, rows in panels:
+        shade = rows.agent.map(shades)
+        ax.axvline(0, color=GREY, linewidth=1, visible=rows.tasks.any())
+        ax.hlines(rows.place, rows.low, rows.high, color=shade, linewidth=2.5)
+        faces = shade.where(rows.p_holm < 0.05, "white")
+        ax.scatter(rows.difference, rows.place, 45, faces, edgecolors=shade, lw=1.8, zorder=3)
+        ax.set_xlim(-reach, reach)
+        ax.xaxis.set_major_locator(MaxNLocator(4, symmetric=True))
+    key = "lines: 95% intervals, with unknown counted either way; filled: significant after Holm's correction"
+    return stamp(fig, episodes, note=joined(_labelled_by(labels), key))
+
+
+def failure_flow(
+    episodes: pd.DataFrame,
+    labels: pd.DataFrame,
+    before: str,
+    after: str,
+    modes: Sequence[str] = FAMILIES["r2d2"],
+    *,
+    by: Sequence[str] = APART,
+) -> Figure:
+    """The same tasks, from their outcome under one agent to that under another. Bands that change are darker."""
+    pairs = failures.failure_flow(episodes, labels, before, after, modes)
+    fig, panels = panels_for(parts_of(pairs, by), f"The same tasks under {before} and under {after}", 3.2)
+    failed = dict(
+        zip([modes] if isinstance(modes, str) else modes, (ORANGE, RED, PURPLE, GREEN, SKY, WINE) * 2, strict=False)
+    )
+    for ax, rows in panels:
+        _flow(ax, rows, {"solved": BLUE, **failed, "other": GREY})
+        ax.set(xlim=(-0.75, 1.75), yticks=[])
+        ax.set_xticks([0, 1], [before, after], fontweight="bold")
+        ax.tick_params(length=0)
+        ax.spines[:].set_visible(False)
+        ax.invert_yaxis()
+    shown = episodes[episodes.id.isin([*pairs.before_episode, *pairs.after_episode])]
+    return stamp(fig, shown, note=joined(_labelled_by(labels), "numbers: tasks"))
+
+
+def _flow(ax: Any, pairs: pd.DataFrame, shades: dict[str, str]) -> None:
+    order = [outcome for outcome in shades if outcome in {*pairs.before, *pairs.after}]
+    counts = pd.crosstab(pairs.before, pairs.after).reindex(index=order, columns=order, fill_value=0)
+    tops = []
+    for side, sizes in enumerate((counts.sum(axis=1), counts.sum())):
+        top = (sizes + GAP * len(pairs) * (sizes > 0)).cumsum().shift(fill_value=0)
+        for outcome, size in sizes[sizes > 0].items():
+            ax.bar(side, size, 0.07, top[outcome], color=shades[outcome], zorder=2)
+            place = {"x": 1.07 if side else -0.07, "y": top[outcome] + size / 2, "ha": "left" if side else "right"}
+            ax.text(s=f"{outcome.replace('_', ' ')} {size}", va="center", fontsize=9, **place)
+        tops.append(top)
+    across = np.linspace(0, 1, 40)
+    for (start, end), size in counts.stack().loc[lambda sizes: sizes > 0].items():
+        edge = tops[0][start] + (tops[1][end] - tops[0][start]) * (1 - np.cos(np.pi * across)) / 2
+        ax.fill_between(across, edge, edge + size, color=shades[start], alpha=0.18 if start == end else 0.55, lw=0)
+        if start != end:
+            ax.text(across[4], edge[4] + size / 2, size, fontsize=8, va="center", zorder=3)
+        tops[0][start] += size
+        tops[1][end] += size
+
+
+def _grid(table: pd.DataFrame, by: Sequence[str], title: str) -> tuple[Figure, list[tuple[Any, pd.DataFrame]]]:
+    """A line of panels for each part that is reported apart, a panel for each mode, and a row for each agent."""
+    parts, modes, agents = parts_of(table, by), list(table["mode"].unique()), list(table.agent.unique())
+    size = (max(7.5, 1.8 + 1.25 * len(modes)), 1.3 + len(parts) * (0.6 + 0.26 * max(len(agents), 3)))
+    fig, axes = figure(len(parts), len(modes), size=size, title=title, squeeze=False, sharey=True)
+    families = {mode: HEADINGS[family] for family, members in FAMILIES.items() for mode in members}
+    panels = []
+    for line, (group, part) in zip(axes, parts, strict=True):
+        line[0].set_ylabel(described(group).replace(" · ", "\n"), fontsize=8.5)
+        for ax, mode in zip(line, modes, strict=True):
+            name_rows(ax, agents)
+            ax.tick_params(axis="x", labelsize=8)
+            if group is parts[0][0]:
+                ax.set_title(mode.replace("_", " "), fontsize=9.5)
+                ax.annotate(
+                    families.get(mode, ""), (0, 1), (0, 19), "axes fraction", "offset points", color=GREY, size=8
+                )
+            rows = part[part["mode"] == mode].assign(place=lambda rows: rows.agent.map(agents.index))
+            if not rows.tasks.any():
+                ax.xaxis.set_visible(False)
+                ax.spines.bottom.set_visible(False)
+            for place in rows.place[rows.tasks == 0]:
+                look = {"color": GREY, "size": 8, "ha": "center", "va": "center", "backgroundcolor": "white"}
+                ax.text(0.5, place, "not applicable", transform=ax.get_yaxis_transform(), **look)
+            panels.append((ax, rows))
+    return fig, panels
+
+
+def _labelled_by(labels: pd.DataFrame) -> str:
+    return f"labelled by {' and '.join(labels.labeller.unique())}"
