@@ -26,7 +26,10 @@ def examples(episode):
         if step.action.name == "send_msg_to_user":
             answer = " ".join(map(str, step.action.args))
             quoted = [len(e.name) > 2 and mentions(answer, e.name) for e in step.page.content]
-            kind, needed = "content", [q and not mentions(episode.goal, e.name) for q, e in zip(quoted, step.page.content, strict=True)]
+            kind, needed = (
+                "content",
+                [q and not mentions(episode.goal, e.name) for q, e in zip(quoted, step.page.content, strict=True)],
+            )
         else:
             kind, needed = "elements", [e.ref == step.action.ref != "" for e in step.page.elements]
         if any(needed):

@@ -19,8 +19,8 @@ from ...models.encoder import TextEncoder
 from ...records import FIELD_ROLES, Element, Observation, mentions, squash
 from .compact import compact, line, row_line
 
-SIZE = 16.0
-SMALL_PAGE = 12_000  # characters; shorter pages get the same budget, or a row of a table would use it up
+SIZE = 15.0
+SMALL_PAGE = 13_000  # characters; shorter pages get the same budget, or a row of a table would use it up
 TEXT_SHARE = 0.25  # of the budget, for what is read and not acted on
 NAMED = 6.0  # added to the log odds of the record that the goal names
 LABELLED = 2.0  # and to those of a text with a label, which makes it a fact
