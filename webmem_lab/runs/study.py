@@ -129,7 +129,7 @@ class _Sitting:
         self.turns[number] = self.turns[number].after(entry.row)
 
     def _count(self, row: Row) -> None:
-        self.tally.update(tokens=row["tokens"], solved=row["success"] is True, errors=bool(row["error"]))
+        self.tally.update(tokens=row["tokens"], solved=int(row["success"] is True), errors=int(bool(row["error"])))
         self.first_error = self.first_error or row["error"]
 
     def _progress(self) -> tuple[int, int]:

@@ -72,8 +72,11 @@ class Server:
         try:
             shutil.copytree(site.golden(), self.folder, dirs_exist_ok=True)
             self._start()
-        except BaseException:
+        except BaseException as failure:
+            full = _full(self.folder)
             shutil.rmtree(self.folder, ignore_errors=True)
+            if full and isinstance(failure, Exception):
+                raise WebmemError(f"The {site.name} site could not be started. {full}") from None
             raise
 
     @property
@@ -130,5 +133,11 @@ def _stop(child: subprocess.Popen[bytes]) -> None:
         child.wait()
 
 
+def _full(folder: Path) -> str:
+    """A full disk leaves no room for the log that would say so."""
+    full = shutil.disk_usage(folder.parent).free < 2**20
+    return f"The disk that holds {folder.parent} is full: free some space, then try again." if full else ""
+
+
 def _log_tail(folder: Path) -> str:
-    return (folder / "server.log").read_text(encoding="utf-8", errors="replace")[-2000:]
+    return _full(folder) or (folder / "server.log").read_text(encoding="utf-8", errors="replace")[-2000:]
