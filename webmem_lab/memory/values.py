@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from scipy.optimize import linear_sum_assignment
 
+from ..browser import ACTIONS
 from ..models.encoder import TextEncoder
 from ..records import CELL_BREAK, FIELD_ROLES, Action, Parameter, Routine, Target, mentions, squash
 
@@ -108,9 +109,9 @@ def adapt(actions: Sequence[Action], learned_for: str, goal: str, encoder: TextE
 
 
 def identifier(words: str, taken: Sequence[str] = ()) -> str:
-    """A Python name made of these words that is not yet taken."""
+    """A Python name made of these words that is not yet taken, by these names or by a browser action."""
     stem = "_".join(re.findall(r"[a-z][a-z0-9]*", words.lower())[:6]) or "value"
-    stem += "_" * keyword.iskeyword(stem)
+    stem += "_" * (keyword.iskeyword(stem) or stem in ACTIONS)
     return next(name for n in range(1, len(taken) + 2) if (name := stem if n == 1 else f"{stem}_{n}") not in taken)
 
 
