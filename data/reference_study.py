@@ -36,7 +36,7 @@ def spread(site: str) -> list[str]:
 
 def design(part: str, runs: Path) -> dict:
     """The part's arguments to wl.study."""
-    few = spread("admin")[:FEW]
+    few = spread("admin")[-FEW:]  # the plain agent solves nearly all of the first ones, which leaves no room
     if part == "main":
         suites = [wl.suite(site, templates=spread(site)) for site in SITES]
         return {"agents": MAIN.split(), "suite": suites, "tasks": TEMPLATES * INSTANCES}

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
     from .api import Run
 
-DEMO_TEMPLATES = 5  # the site's first, each met several times, so that memory sees repeats
+DEMO_TEMPLATES = 5  # every fourth of the site's, each met several times, so that memory sees repeats
 COMPARED = ("agent", "suite", "split", "difference", "low", "high", "p_holm", "pairs", "token_ratio", "note")
 
 app = typer.Typer(
@@ -41,7 +41,7 @@ def demo(
     """Run the local agent with and without R2D2 on a real shop's admin site. Needs no key."""
     with _one_message():
         print(f"Plain against R2D2: {tasks} tasks each on the admin site. The first run also builds the site.")
-        templates = [template.name for template in wl.suite("admin").templates[:DEMO_TEMPLATES]]
+        templates = [template.name for template in wl.suite("admin").templates[::4][:DEMO_TEMPLATES]]
         _show(wl.study(["plain", "r2d2"], wl.suite("admin", templates=templates), tasks=tasks, out=out, workers=2))
 
 
