@@ -54,7 +54,10 @@ class SDO(Observer):
         self._asked = (situation, look_for)
         signals = self._heard([*(_pages_after(last) if last else ()), page])
         if self._view and last and last.view and not signals and not look_for:
-            return replace(self._view, error=page.error, signals=(), screenshot=page.screenshot), False
+            self._view = replace(self._view, error=page.error, signals=(), screenshot=page.screenshot)
+            return self._view, False
+        if self._view and look_for:  # a second look is part of the same decision
+            signals = tuple(dict.fromkeys((*self._view.signals, *signals)))
         self._view = replace(self._read(situation, mind, look_for), signals=signals)
         return self._view, True
 
