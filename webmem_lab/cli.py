@@ -1,5 +1,6 @@
 """The command line: a thin layer for long runs."""
 
+import io
 import shutil
 import subprocess
 import sys
@@ -128,6 +129,8 @@ def _text(table: "pd.DataFrame") -> str:
 
 @contextmanager
 def _one_message() -> Iterator[None]:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # redirected on Windows, it cannot spell every folder's name
     try:
         yield
     except (WebmemError, ValueError, OSError) as error:

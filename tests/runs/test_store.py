@@ -2,6 +2,7 @@ import math
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
+from pathlib import PureWindowsPath
 
 import made_up
 import numpy as np
@@ -13,7 +14,7 @@ from toy_study import Diary
 import webmem_lab as wl
 from webmem_lab.runs.loading import fill
 from webmem_lab.runs.packing import pack_episode, pack_memories, unpack_episode
-from webmem_lab.runs.store import Store, writing
+from webmem_lab.runs.store import Store, _uri, writing
 from webmem_lab.runs.tables import entry
 
 
@@ -136,6 +137,11 @@ def test_a_newer_format_and_a_missing_folder(folder):
         wl.load(folder)
     with pytest.raises(wl.WebmemError, match="There is no run"):
         wl.load(folder / "typo")
+
+
+def test_windows_paths_are_spelled_as_sqlite_wants():
+    assert _uri(PureWindowsPath(r"C:\my runs\a")) == "file:///C:/my%20runs/a"
+    assert _uri(PureWindowsPath(r"\\server\home\a")) == "file:////server/home/a"
 
 
 def test_one_writer_at_a_time(folder):

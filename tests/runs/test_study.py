@@ -182,3 +182,10 @@ def test_fork(url, tmp_path):
     ]:
         with pytest.raises(wl.WebmemError, match=why):
             fork()
+
+
+def test_a_loaded_run_on_a_bundled_site_forks_to_the_same_steps(tmp_path):
+    study("plain", "tracker", tasks=1, out=tmp_path)
+    again = wl.load(tmp_path).fork("plain/tracker/seed0/0", step=1)
+    assert [s.action.describe() for s in again.episode.steps] == [s.action.describe() for s in again.original.steps]
+    assert again.episode.success == again.original.success

@@ -1,10 +1,11 @@
 """A run on disk: one SQLite file in a folder."""
 
 import json
+import re
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any, Self
 
 import pandas as pd
@@ -149,7 +150,7 @@ class Store:
     @contextmanager
     def _open(self) -> Iterator[sqlite3.Connection]:
         # `rw` never creates the file, lets a reader undo a killed writer's half transaction, and reads read-only media.
-        address = f"{(self.folder / FILE).as_uri()}?mode=rw"
+        address = f"{_uri(self.folder / FILE)}?mode=rw"
         with _explained(self.folder), closing(sqlite3.connect(address, timeout=60, uri=True)) as db, db:
             yield db
 
@@ -187,6 +188,11 @@ def _explained(folder: Path) -> Iterator[None]:
         else:
             problem = "is damaged"
         raise WebmemError(f"The run in {folder} {problem} ({error}).") from error
+
+
+def _uri(path: PurePath) -> str:
+    """SQLite refuses a host in a URI, so that of a Windows network drive goes into the path."""
+    return re.sub("^file://(?!/)", "file:////", path.as_uri())
 
 
 def _describe(db: sqlite3.Connection, about: Mapping[str, Any]) -> None:

@@ -88,6 +88,8 @@ class Server:
         """Undo every write. A server that has crashed starts again, on the port that its tasks know."""
         if not self.folder.exists():
             raise WebmemError(f"The {self.site.name} site is closed: use its tasks inside the `with` block.")
+        if full := _full(self.folder):  # or every later task would be spent on an error episode
+            raise WebmemError(f"The {self.site.name} site could not be reset. {full}")
         with closing(read_only(self.golden)) as golden, closing(sqlite3.connect(self.database)) as live:
             live.execute("PRAGMA synchronous = OFF")
             golden.backup(live)
