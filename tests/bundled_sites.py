@@ -43,7 +43,9 @@ def check_template(browser, site, name, stray_write):
     template = next(template for template in site.templates if template.name == name)
     cases = site.cases(template)
     number = len(cases) // 2
-    case, task, neighbour = cases[number], site.task(template, number), site.task(template, number - 1)
+    case, task = cases[number], site.task(template, number)
+    others = (n for n in reversed(range(number)) if case.answer is None or cases[n].answer != case.answer)
+    neighbour = site.task(template, next(others))
 
     _, first = task.begin(browser)
     assert not task.check(End(first.url, first.text)), "doing nothing passes"

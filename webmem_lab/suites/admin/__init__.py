@@ -2,7 +2,7 @@
 
 from ..oscar import MANAGER, site
 from ..templates import Bundle
-from . import edits, lookups
+from . import edits, held_out, lookups
 
 BUNDLE = Bundle(
     site("admin", MANAGER, "/dashboard/"),
@@ -25,5 +25,6 @@ BUNDLE = Bundle(
         edits.deactivate_customer,
         edits.impossible_edit,
         edits.restock_products,
+        *held_out.TEMPLATES,
     ],
 )

@@ -2,7 +2,7 @@
 
 from ..oscar import CUSTOMER, site
 from ..templates import Bundle
-from . import account, browsing, buying
+from . import account, browsing, buying, held_out
 
 BUNDLE = Bundle(
     site("shop", CUSTOMER, "/catalogue/"),
@@ -23,5 +23,6 @@ BUNDLE = Bundle(
         account.add_address,
         buying.impossible_purchase,
         buying.send_gifts,
+        *held_out.TEMPLATES,
     ],
 )

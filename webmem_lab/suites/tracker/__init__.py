@@ -2,7 +2,7 @@
 
 from ..site import Site
 from ..templates import Bundle
-from . import easy, hard
+from . import easy, hard, held_out
 
 SITE = Site(
     "tracker",
@@ -33,5 +33,6 @@ TEMPLATES = (
     hard.file_reports,
     hard.close_missing_issue,
     hard.hand_over,
+    *held_out.TEMPLATES,
 )
 BUNDLE = Bundle(SITE, TEMPLATES)
