@@ -149,7 +149,7 @@ class PageIndex:
         return kind and " + ".join([kind, *self.opened(page)])
 
     def _nearest(self, seen: Kind) -> str | None:
-        # A site without landmarks prints its search box on every page, so sharing the first page's controls says little.
+        # Some controls stand on every page, outside any landmark. The first page has them too.
         everywhere = next((kind.skeleton for kind in self.kinds.values()), ())
         likeness = {name: kind.likeness(seen, everywhere) for name, kind in self.kinds.items()}
         best = max(likeness, key=likeness.__getitem__, default=None)

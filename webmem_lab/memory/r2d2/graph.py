@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
-from urllib.parse import unquote
+from urllib.parse import unquote, urlsplit
 
 import networkx as nx
 import zstandard
@@ -218,8 +218,9 @@ class StateGraph:
 
 def _picked(hop: Hop) -> tuple[str, ...]:
     """The words that a click put in the address, if it was on one of many rows or on a link of that very name."""
-    target = hop.move.action.target
-    new = _words(unquote(hop.after.url)) - _words(unquote(hop.move.before.url))
+    target, before, after = hop.move.action.target, unquote(hop.move.before.url), unquote(hop.after.url)
+    # A number that was searched for is in the query before it is in the path.
+    new = _words(after) - _words(before) | _words(urlsplit(after).path) - _words(urlsplit(before).path)
     return tuple(sorted(new if target.context else new & _words(target.name))) if target and not hop.typed else ()
 
 
