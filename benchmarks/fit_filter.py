@@ -1,9 +1,12 @@
 """Fit the weights of SDO's local filter on the tuning half of the recorded WebArena runs.
 
-python benchmarks/fit_filter.py
+python benchmarks/fit_filter.py [--no-fit]
+
+It writes them, and then measures the signals' rates, and the filter's recall on the other half, into data/observation.
 """
 
 import json
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +15,7 @@ from scipy.special import logsumexp
 
 import webmem_lab as wl
 from webmem_lab.agent.sdo import sifting
-from webmem_lab.analysis.filtering import half
+from webmem_lab.analysis.filtering import held_out
 from webmem_lab.memory.protocol import Situation
 from webmem_lab.models.encoder import text_encoder
 from webmem_lab.records import mentions
@@ -56,11 +59,19 @@ def fit(pages):
 
 
 if __name__ == "__main__":
-    found = {"elements": [], "content": []}
-    for site in ("shopping_admin", "shopping", "reddit"):
-        for episode in wl.webarena_runs(site):
-            for kind, cues, needed in examples(episode) if half(episode) == "tuning" else ():
+    episodes = [episode for site in ("shopping_admin", "shopping", "reddit") for episode in wl.webarena_runs(site)]
+    if "--no-fit" not in sys.argv:
+        found = {"elements": [], "content": []}
+        for episode in (episode for episode in episodes if not held_out(episode.template)):
+            for kind, cues, needed in examples(episode):
                 found[kind].append((cues, needed))
-    weights = {kind: fit(pages) for kind, pages in found.items()}
-    Path(sifting.__file__).with_name("weights.json").write_text(json.dumps(weights, indent=1) + "\n", encoding="utf-8")
-    print({kind: len(pages) for kind, pages in found.items()}, weights)
+        weights = json.dumps({kind: fit(pages) for kind, pages in found.items()}, indent=1)
+        Path(sifting.__file__).with_name("weights.json").write_text(weights + "\n", encoding="utf-8")
+    # The notebook shows these, since most of its readers will not have the recordings.
+    tables = {
+        "signals": wl.analysis.signal_rates(episodes).reset_index(),
+        "filter": wl.analysis.filter_recall(episodes),
+    }
+    for name, table in tables.items():
+        table.round(4).to_csv(Path(__file__).parents[1] / "data" / "observation" / f"recorded-{name}.csv", index=False)
+        print(table.round(3).to_string(index=False))

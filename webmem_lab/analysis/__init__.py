@@ -3,6 +3,8 @@
 from ..lazy import lazy_exports
 
 _EXPORTS = {
+    "filtering": "filter_recall signal_rates through",
+    "observing": "observation_costs observation_study observation_summary observed_moves signal_quality",
     "visual": "crop_quality visual_retrieval",
     "wayfinding": "route_finding route_summary",
     "alpha": "alpha_sweep group_by_wording",

@@ -1,21 +1,26 @@
 """SDO's signals and local filter, tried on the pages of any run, such as another agent's recordings."""
 
+import copy
 import zlib
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import pandas as pd
 
+from ..agent.roles import Observer
 from ..agent.sdo.compact import line
 from ..agent.sdo.sifting import SIZE, budget, sift
 from ..memory.protocol import Situation
 from ..models.encoder import DEFAULT_ENCODER, text_encoder
-from ..records import ENDING_ACTIONS, Episode, Observation
-from .intervals import mean_interval
+from ..models.mind import Mind
+from ..records import ENDING_ACTIONS, Episode, Observation, Step
+from ..runs.datasets import webarena_tasks
+from .intervals import rate_interval
 
 
-def half(episode: Episode) -> str:
-    """The filter was fitted on half of WebArena's templates. This says which."""
-    return "held out" if zlib.crc32(episode.template.encode()) % 2 else "tuning"
+def held_out(template: str) -> bool:
+    """The filter was fitted on half of WebArena's templates. Whether this one is of the other half."""
+    return zlib.crc32(template.encode()) % 2 == 1
 
 
 def filter_recall(
@@ -23,10 +28,11 @@ def filter_recall(
 ) -> pd.DataFrame:
     """How often the filter keeps the element that was used next, against the share of characters that it keeps.
 
-    Only steps that name an element count. The control keeps the page's first controls, within the same budget.
+    Only steps that name an element count, and of WebArena's recordings only the templates that are `held_out`. The
+    control keeps the page's first controls, within the same budget.
     """
-    rows = []
-    for episode in episodes:
+    rows, fitted = [], {template for _, template in webarena_tasks().values() if not held_out(template)}
+    for episode in (episode for episode in episodes if episode.template not in fitted):
         for at, step in enumerate(episode.steps):
             if not (ref := step.action.ref):
                 continue
@@ -35,12 +41,26 @@ def filter_recall(
                 kept = {"filter": (bool(view.element(ref)), len(view.text)), "top of page": _top(step.page, ref, size)}
                 where = (episode.suite, episode.template, len(step.page.text))
                 rows += [(method, size, *where, *outcome) for method, outcome in kept.items()]
+    if not rows:
+        raise ValueError("No step of these episodes names an element, or the filter was fitted on them all.")
     steps = pd.DataFrame(rows, columns=["method", "size", "suite", "template", "whole", "hit", "kept"])
+    if steps.suite.nunique() > 1:
+        steps = pd.concat([steps, steps.assign(suite="all")])
     table = [
-        (*key, group.kept.sum() / group.whole.sum(), *mean_interval(group.hit, group.template), len(group))
-        for key, group in steps.groupby(["method", "size"])
+        (*key, group.kept.sum() / group.whole.sum(), *rate_interval(group.hit, group.template), len(group))
+        for key, group in steps.groupby(["suite", "method", "size"])
     ]
-    return pd.DataFrame(table, columns=["method", "size", "share", "recall", "low", "high", "steps"])
+    return pd.DataFrame(table, columns=["suite", "method", "size", "share", "recall", "low", "high", "steps"])
+
+
+def through(observer: Observer, episode: Episode, encoder: str = DEFAULT_ENCODER) -> Episode:
+    """The same actions, with the views and the reads that this observer would have made along the way."""
+    observer, mind, steps = copy.deepcopy(observer), Mind(encoder=encoder), list[Step]()
+    for step in episode.steps:
+        view, read = observer.observe(Situation(episode.goal, step.page, tuple(steps)), mind)
+        steps.append(replace(step, view=view, page_reads=int(read)))
+        observer.goes_on(steps[-1])
+    return replace(episode, steps=tuple(steps))
 
 
 def _top(page: Observation, ref: str, size: float) -> tuple[bool, int]:

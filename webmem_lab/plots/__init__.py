@@ -3,6 +3,7 @@
 from ..lazy import lazy_exports
 
 _EXPORTS = {
+    "observing": "context_growth filter_curves signal_costs timelines",
     "visual": "crop_sliders crop_strip retrieval_gallery visual_costs visual_quality",
     "graphs": "graph_explorer graph_growth search_steps state_graph",
     "skills": "alpha_curves alpha_slider skill_ranking skill_windows",
