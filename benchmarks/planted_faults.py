@@ -17,6 +17,7 @@ from webmem_lab.analysis.failures import MODES
 from webmem_lab.suites.task import End
 
 TEMPLATES = 6  # of each site, evenly spaced among its development templates
+DETOUR = re.compile("logout|checkout")  # these send the browser on to another page
 DONE, GIVE_UP = wl.Action("send_msg_to_user", ("Done.",)), wl.Action("report_infeasible", ("I see no way.",))
 
 
@@ -52,6 +53,7 @@ class Planter:
             for n, move in enumerate(self.moves[:-1])
             if move.before.url.partition("#")[0] == move.after.url.partition("#")[0]
             and n not in typed
+            and "submit" not in move.before.element(move.action.ref).states
             and not self.work[n + 1].on(move.before)
         ]
 
@@ -105,7 +107,7 @@ class Planter:
     def _elsewhere(self):
         start = self.moves[0].before
         seen = {e.url for move in self.moves for e in move.before.elements if "#" not in e.url} - {"", start.url}
-        local = (url for url in sorted(seen) if url.split("/")[2] == start.url.split("/")[2] and "logout" not in url)
+        local = (url for url in sorted(seen) if url.split("/")[2] == start.url.split("/")[2] and not DETOUR.search(url))
         return [wl.Action("goto", (url,)) for url in local if not re.search(self.clean.needs, url)][::-1]
 
 

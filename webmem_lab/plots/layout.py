@@ -42,6 +42,8 @@ def described(group: dict[str, Any]) -> str:
 def _describe(column: str, value: Any) -> str:
     if column == "demos":
         return evidence.counted(int(value), "demonstration")
+    if column == "drifted":
+        return "after the redesign" if value else "before the redesign"
     if column == "split":
         return evidence.SPLITS.get(value, value)
     return value if isinstance(value, str) else f"{column}: {value}"
