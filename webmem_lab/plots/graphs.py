@@ -6,7 +6,7 @@ import base64
 import html
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib.resources import files
 from itertools import pairwise
 from pathlib import Path
@@ -62,9 +62,10 @@ def graph_growth(episodes: Iterable[Episode], *, evidence: Evidence = "measured"
     for ax, (earlier, count) in zip(axes[0], pairwise([0, *counts]), strict=True):
         nodes, edges = known[count - 1]
         shades = {n: BLUE if earlier and n in known[earlier - 1][0] else ORANGE for n in graph.nodes if n in nodes}
-        _draw(ax, graph, places, shades, edges=edges, scale=0.4)
+        _draw(ax, graph, places, shades, edges=edges, scale=0.6)
+        _name(ax, graph, places, [n for n in shades if shades[n] == ORANGE and not graph.nodes[n].opened][:6])
         ax.set_title(f"After {count}: {len(nodes)} nodes")
-    return stamp(fig, evidence, f"{len(known)} episodes", note)
+    return stamp(fig, evidence, f"{len(known)} episodes", f"orange: new since the panel before. {note}")
 
 
 def search_steps(
@@ -96,7 +97,7 @@ def search_steps(
 class GraphPage:
     """A self-contained page that makes no request. It shows itself in a notebook."""
 
-    html: str
+    html: str = field(repr=False)
 
     def save(self, path: str | Path) -> None:
         Path(path).write_text(self.html, encoding="utf-8")
@@ -180,8 +181,8 @@ def _name(ax: Axes, graph: StateGraph, places: Places, names: Sequence[str]) -> 
     """Label the nodes in this order, leaving out each label that would cover an earlier one."""
     taken = []
     for name in dict.fromkeys(names):
-        label = graph.label(name)
-        label = label if len(label) <= 32 else f"…{label[-31:]}"
+        path, *panels = graph.label(name).split(" + ")
+        label = " + ".join([path if len(path) <= 32 else f"…{path[-31:]}", *(p for p in panels if len(p) <= 24)])
         paper = {"boxstyle": "round,pad=0.1", "fc": "white", "ec": "none", "alpha": 0.8}
         where = {"xytext": (0, 6), "textcoords": "offset points", "ha": "center"}
         text = ax.annotate(label, places[name], fontsize=7.5, color=INK, bbox=paper, parse_math=False, **where)
