@@ -11,7 +11,8 @@ from pathlib import Path
 
 import pytest
 
-FOLDER = Path(__file__).parent / "fixtures" / "model_written"
+TESTS = Path(__file__).parent
+FOLDER = TESTS / "fixtures" / "model_written"
 
 
 class ModelWritten:
@@ -34,7 +35,8 @@ class ModelWritten:
     def close(self):
         if self.recording and self.turns:
             FOLDER.mkdir(parents=True, exist_ok=True)
-            self.path.write_text(json.dumps(self.turns, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
+            text = json.dumps(self.turns, indent=1, ensure_ascii=False).replace(TESTS.as_uri(), "file:///tests")
+            self.path.write_text(text + "\n", encoding="utf-8")
 
     def _wait_for_reply(self, prompt):
         asked = Path(os.environ["WEBMEM_ASK"]) / f"{os.getpid()}-{time.monotonic_ns()}.prompt"
