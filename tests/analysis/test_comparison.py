@@ -167,3 +167,12 @@ def test_every_published_figure_has_its_source_and_caveat():
     assert not rows.duplicated(["table", "model", "site", "agent", "measure"]).any()
     with pytest.raises(ValueError, match="sgdr-ablations"):
         wl.analysis.published("sdo")
+
+
+def test_a_gap_between_pooled_suites_is_not_the_luck_of_a_stream():
+    helped, not_helped = (
+        episodes(lambda agent, *_: agent != "plain", seeds=1),
+        episodes(lambda *_: 1, seeds=1, suite="b"),
+    )
+    [row] = compare(pd.concat([helped, not_helped]), "plain", by=[]).itertuples()
+    assert (row.difference, row.low > 0, row.note) == (0.5, True, "one seed")

@@ -26,7 +26,7 @@ def outcomes(episodes: pd.DataFrame, attempt: str = "last") -> pd.DataFrame:
     rows["repeat"] = rows.groupby(["agent", *SAME_TASK[:-1], "attempt"], dropna=False).cumcount()
     rows["success"] = rows.success.astype("Float64").astype(float).where(rows.status != "error")
     rows["cluster"] = rows.suite + "/" + rows.template.astype(str).where(rows.template != "", rows.task.astype(str))
-    rows["stream"] = rows.suite + "/" + rows.seed.astype(str)
+    rows["stream"] = rows.seed  # across suites too, or a gap between two sites would pass for the luck of a stream
     if attempt == "first":
         return rows[rows.attempt == 0]
     costs = [name for name in ("steps", "actions", "extra_actions", "tokens", "seconds") if name in rows]

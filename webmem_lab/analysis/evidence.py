@@ -23,7 +23,7 @@ def provenance(episodes: pd.DataFrame) -> str:
     def most(column: str) -> int:
         return max((int(float(value)) for value in values(column)), default=0)
 
-    kinds = values("evidence") or ["measured"]
+    kinds, demos = values("evidence") or ["measured"], most("demos")
     errors = int((episodes["status"] == "error").sum()) if "status" in episodes else 0
     facts = [
         " and ".join(kinds).capitalize(),
@@ -32,7 +32,7 @@ def provenance(episodes: pd.DataFrame) -> str:
         ", ".join(values("suite")),
         " and ".join(SPLITS.get(split, split) for split in values("split")),
         counted(len(values("seed")), "seed") if kinds == ["measured"] and values("seed") else "",
-        f"{counted(most('demos'), 'demonstration')} a template" if most("demos") else "",
+        "up to " * (len(values("demos")) > 1) + f"{counted(demos, 'demonstration')} a template" if demos else "",
         f"up to {most('attempt') + 1} attempts" if most("attempt") else "",
     ]
     return " · ".join(filter(None, facts))

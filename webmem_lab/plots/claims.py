@@ -47,7 +47,7 @@ def _cell(ax: Any, place: int, row: Any) -> None:
     ax.barh(place, 0.37, 0.8, color=fill)
     ax.text(0.01, place, verdict, color=ink, size=8, va="center")
     if row.pairs:
-        form = "+z.1f" if row.unit in ("steps", "reads") else "+z,.0f"
+        form = "+.1f" if row.unit in ("steps", "reads") else "+,.0f"
         interval = f" [{row.low:{form}}, {row.high:{form}}]" if pd.notna(row.low) else ""
         effect = f"{row.effect:{form}}{interval} {row.unit}".replace("-", "−")
         ax.text(0.39, place, effect, color=GREY if row.verdict == NEEDS_MODEL else INK, size=8, va="center")

@@ -115,7 +115,7 @@ def _flow(ax: Any, pairs: pd.DataFrame, shades: dict[str, str]) -> None:
 def _grid(table: pd.DataFrame, by: Sequence[str], title: str) -> tuple[Figure, list[tuple[Any, pd.DataFrame]]]:
     """A line of panels for each part that is reported apart, a panel for each mode, and a row for each agent."""
     parts, modes, agents = parts_of(table, by), list(table["mode"].unique()), list(table.agent.unique())
-    size = (max(7.5, 1.8 + 1.25 * len(modes)), 1.3 + len(parts) * (0.6 + 0.26 * max(len(agents), 3)))
+    size = (max(7.5, 1.8 + 1.25 * len(modes)), 1.3 + len(parts) * (0.6 + 0.26 * max(len(agents), 2)))
     fig, axes = figure(len(parts), len(modes), size=size, title=title, squeeze=False, sharey=True)
     families = {mode: HEADINGS[family] for family, members in FAMILIES.items() for mode in members}
     panels = []

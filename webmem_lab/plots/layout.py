@@ -30,7 +30,9 @@ def panels_for(
     for ax in axes.flat[len(parts) :]:
         ax.remove()
     for ax, (group, _) in zip(axes.flat, parts, strict=False):
-        ax.set_title(textwrap.fill(described(group), 90 // columns), fontsize=10)
+        heading = described(group)
+        facts = heading.split(" · ") if len(heading) > 90 // columns else [heading]
+        ax.set_title("\n".join(textwrap.fill(line, 90 // columns) for line in facts), fontsize=10)
         ax.tick_params(labelbottom=True)
     return fig, [(ax, rows) for ax, (_, rows) in zip(axes.flat, parts, strict=False)]
 
@@ -41,7 +43,7 @@ def described(group: dict[str, Any]) -> str:
 
 def _describe(column: str, value: Any) -> str:
     if column == "demos":
-        return evidence.counted(int(value), "demonstration")
+        return evidence.counted(int(value), "demonstration") if value else "no demonstration"
     if column == "drifted":
         return "after the redesign" if value else "before the redesign"
     if column == "split":

@@ -105,11 +105,8 @@ def item_life(episodes: pd.DataFrame, recalls: pd.DataFrame, agent: str, seed: i
     lives = accounting.item_lives(episodes, recalls).head(items)
     events = accounting.item_events(episodes, recalls).merge(lives[accounting.AN_ITEM].reset_index(names="row"))
     fig, ax = figure(size=(8.5, 2 + 0.3 * len(lives)), title=f"The life of what {agent} remembered")
-    ax.set_yticks(
-        lives.index,
-        [textwrap.shorten(text, 50, placeholder="…").strip("…") or text[:40] for text in lives.text],
-        fontsize=8,
-    )
+    names = lives.text.str.replace(r"(?s)^def (.*?\)):.*", r"\1", regex=True)  # a skill goes by its signature
+    ax.set_yticks(lives.index, [textwrap.shorten(name, 50, placeholder="") or name[:40] for name in names], fontsize=8)
     ax.hlines(lives.index, lives.learned.fillna(-1), episodes.position.max(), color=FAINT, zorder=0)
     ax.scatter(lives.learned.fillna(-1), lives.index, 45, INK, marker=">", label="learned")
     for label, chosen, look in (
@@ -127,6 +124,8 @@ def item_life(episodes: pd.DataFrame, recalls: pd.DataFrame, agent: str, seed: i
 def published(table: str | pd.DataFrame) -> Figure:
     """A paper's table, by its name in `analysis.published()` or as rows from there."""
     rows = evidence.published(table) if isinstance(table, str) else table
+    if rows.agent.nunique() == 1 < rows.site.nunique():
+        rows = rows.assign(agent=rows.agent + " on " + rows.site, site="")
 
     def named(column: str) -> str:
         return ", ".join(filter(None, rows[column].unique()))
@@ -141,7 +140,7 @@ def published(table: str | pd.DataFrame) -> Figure:
         name_rows(ax, agents)
         bars = ax.barh(list(map(agents.index, part.agent)), part.value, 0.62, color=part.agent.map(shades))
         ax.bar_label(bars, fmt="%g", padding=3, fontsize=9)
-        ax.set_xlim(0, 1.22 * rows.value[units == units[part.index[0]]].max())
+        ax.set_xlim(0, 1.22 * max(rows.value[units == (unit := units[part.index[0]])].max(), 20 * (unit == "%")))
         for agent in set(agents) - set(part.agent):
             ax.text(0, agents.index(agent), " no figure", color=GREY, fontsize=8, va="center")
     sizes = " or ".join(map(str, rows.tasks.dropna().unique()))
