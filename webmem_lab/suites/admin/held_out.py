@@ -29,7 +29,7 @@ def open_customer(db: Database) -> Iterator[Case]:
         yield Case(goals, [*find_customer(name), link(email)], ends_at=page, needs=page)
 
 
-@template(r"/dashboard/orders/(\d+/|\?)", split="test")
+@template(r"/dashboard/orders/(\d+/|\?)", "hidden", split="test")
 def shipping_postcode(db: Database) -> Iterator[Case]:
     orders = db.rows(
         "SELECT number, s.postcode, b.postcode FROM order_order o "
@@ -43,7 +43,7 @@ def shipping_postcode(db: Database) -> Iterator[Case]:
             f"Which postcode does order {number} ship to?",
             f"The courier needs the delivery postcode for order {number}. Look it up.",
         ]
-        yield Case(goals, find_order(number), answer=postcode, rivals=postcodes)
+        yield Case(goals, [*find_order(number), link("Shipping")], answer=postcode, rivals=postcodes)
 
 
 @template("/dashboard/ranges/create/", split="test")
