@@ -1,16 +1,16 @@
 """How costs grow with the number of episodes: each should grow no faster than the work.
 
-    python benchmarks/scale.py [--sizes 1000 10000] [--live 300]
+    python benchmarks/scale.py [--sizes 1000 10000] [--live 100] [--out runs/scale]
 
-A live study on the admin site gives the disk per step and the process's memory. Its episodes, each copy with pages
-and a goal of its own, then fill the larger runs and memories. Times are CPU times.
+A live study on the admin site, which resumes if stopped, gives the disk per step and the processes' memory. Copies
+of its episodes then fill a larger run, which takes 3 GB of temporary disk, and two memories. Times are CPU times.
 """
 
 import argparse
 import tempfile
 import time
+from contextlib import suppress
 from dataclasses import replace
-from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
 
@@ -19,20 +19,25 @@ import psutil
 
 import webmem_lab as wl
 from webmem_lab.runs.loading import fill
-from webmem_lab.runs.packing import pack_memories
+from webmem_lab.runs.packing import Packed, pack_memories
+from webmem_lab.runs.tables import entry
 
 
 class Gauge(wl.Memory):
-    """Reads the process's resident memory after each episode."""
+    """Reads the resident megabytes of this process, and of the browser and the site, after each episode."""
 
     def __init__(self):
-        self.megabytes = []
+        self.readings = []
 
     def recall(self, situation):
         return []
 
     def learn(self, experience, sandbox=None):
-        self.megabytes.append(round(psutil.Process().memory_info().rss / 1e6))
+        me, others = psutil.Process(), 0
+        for child in me.children(recursive=True):
+            with suppress(psutil.NoSuchProcess):
+                others += child.memory_info().rss
+        self.readings.append({"Python, MB": me.memory_info().rss / 1e6, "browser and site, MB": others / 1e6})
 
 
 def cpu_ms(work, *args):
@@ -41,64 +46,73 @@ def cpu_ms(work, *args):
     return (time.process_time() - started) * 1e3
 
 
-def copies(episodes, count):
-    """No two share a page or a screenshot, so the store can save nothing that it could not in a real study."""
-    for number, episode in enumerate(islice(cycle(episodes), count)):
-
-        def own(page, number=number):
-            return page and replace(page, text=f"{page.text}\n{number}", screenshot=page.screenshot + b"%d" % number)
-
-        def moves(step):
-            return tuple(replace(move, before=own(move.before), after=own(move.after)) for move in step.moves)
-
-        steps = tuple(replace(step, page=own(step.page), moves=moves(step)) for step in episode.steps)
-        yield replace(episode, id=str(number), goal=f"{episode.goal} ({number})", steps=steps, final=own(episode.final))
-
-
 def open_tables(folder):
     run = wl.load(folder)
     return run.episodes, run.steps, run.usage, run.recalls
 
 
-def measure(episodes, count):
+def growing_run(episodes, sizes):
+    """Each copy keeps its pages and screenshots under new addresses, so that no two episodes share any."""
+    entries = [entry(episode) for episode in episodes]
+
+    def copy(number):
+        one = entries[number % len(entries)]
+        blobs = {f"{address}{number or ''}": data for address, data in one.episode.blobs.items()}
+        return replace(one, row=one.row | {"id": str(number)}, episode=Packed(one.episode.body, blobs))
+
     with tempfile.TemporaryDirectory() as folder:
-        stored = cpu_ms(fill, Path(folder), copies(episodes, count), {})
-        steps = len(wl.load(folder).steps)
-        row = {
-            "steps": steps,
-            "copy and store, ms a step": stored / steps,
-            "disk, kB a step, nothing shared": Path(folder, "run.sqlite").stat().st_size / steps / 1e3,
-            "open all four tables, ms": cpu_ms(open_tables, folder),
-            "open one episode, ms": cpu_ms(wl.load(folder).episode, count - 1),
-        }
+        store = fill(Path(folder), [], {})
+        for start, size in zip([0, *sizes], sizes, strict=False):
+            stored = [cpu_ms(store.add, copy(number)) for number in range(start, size)]
+            steps = len(wl.load(folder).steps)
+            yield {
+                "steps": steps,
+                "disk, kB a step, nothing shared": Path(folder, "run.sqlite").stat().st_size / steps / 1e3,
+                "store an episode, ms": median(stored[-len(entries) :]),
+                "open all four tables, ms": min(cpu_ms(open_tables, folder) for _ in range(3)),
+                "open one episode, ms": min(cpu_ms(store.episode, "0") for _ in range(3)),
+            }
+
+
+def growing_memory(name, memory, episodes, sizes):
     situations = [wl.Situation(episode.goal, episode.steps[0].page) for episode in episodes[:20]]
-    for name, memory in {"graph search": wl.R2D2(reflect=False), "skill retrieval": wl.SGDR(verify=False)}.items():
-        for episode in copies(episodes, count):
-            memory.learn(wl.Experience.of(episode))
+    lessons = [wl.Experience.of(episode) for episode in episodes]
+    for start, size in zip([0, *sizes], sizes, strict=False):
+        learned = [cpu_ms(memory.learn, replace(lessons[n % len(lessons)], episode=str(n))) for n in range(start, size)]
         for situation in situations:
             memory.recall(situation)  # so that the encoder's cache holds the queries
-        row[f"{name}, ms"] = median(cpu_ms(memory.recall, situation) for situation in situations)
-        row[f"{name}: entries"] = len(memory.table())
-        row[f"{name}: snapshot, ms"] = cpu_ms(pack_memories, [memory])
-    return row
+        yield {
+            f"{name}: entries": len(memory.table()),
+            f"{name}: recall, ms": median(cpu_ms(memory.recall, situation) for situation in situations),
+            f"{name}: learn, ms": median(learned[-len(lessons) :]),
+            f"{name}: snapshot, ms": min(cpu_ms(pack_memories, [memory]) for _ in range(3)),
+        }
+
+
+def show(table):
+    print(table.round(1).to_string(), end="\n\n", flush=True)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--sizes", type=int, nargs="+", default=[1000, 10_000])
-    parser.add_argument("--live", type=int, default=300, help="episodes in the live study")
+    parser.add_argument("--live", type=int, default=100, help="episodes in the live study")
+    parser.add_argument("--out", type=Path, default=Path("runs/scale"), help="the live study's folder")
     options = parser.parse_args()
+    sizes = sorted(options.sizes)
 
-    run = wl.study(wl.Agent(memory=[wl.R2D2(), wl.SGDR(), Gauge()]), "admin", tasks=options.live)
-    megabytes = run.memory("agent")[-1].megabytes
-    marks = sorted({max(1, len(megabytes) * quarter // 4) for quarter in (1, 2, 3, 4)})
-    print("resident memory:", ", ".join(f"{megabytes[mark - 1]} MB after {mark} episodes" for mark in marks))
-    print(f"disk: {(run.path / 'run.sqlite').stat().st_size / len(run.steps) / 1e3:.1f} kB a step")
+    run = wl.study(wl.Agent(memory=[wl.R2D2(), wl.SGDR(), Gauge()]), "admin", tasks=options.live, out=options.out)
+    readings = pd.DataFrame(run.memory("agent")[-1].readings).rename(index=lambda n: n + 1)
+    show(readings.loc[sorted({max(1, len(readings) * fifth // 5) for fifth in range(1, 6)})].T)
+    print(f"The live run takes {(run.path / 'run.sqlite').stat().st_size / len(run.steps) / 1e3:.0f} kB a step.\n")
 
-    episodes = list(islice((episode for episode in run if episode.status != "error"), 60))
-    table = pd.DataFrame({size: measure(episodes, size) for size in options.sizes})
-    table["growth"] = table.iloc[:, -1] / table.iloc[:, 0]
-    print(table.round(2).to_string())
+    episodes = [episode for episode in run if episode.status != "error"]
+    for rows in (
+        growing_run(episodes, sizes),
+        growing_memory("graph search", wl.R2D2(reflect=False), episodes, sizes),
+        growing_memory("skill retrieval", wl.SGDR(verify=False), episodes, sizes),
+    ):
+        show(pd.DataFrame(list(rows), index=sizes).T)
 
 
 if __name__ == "__main__":

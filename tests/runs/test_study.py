@@ -1,3 +1,5 @@
+from contextlib import nullcontext
+
 import pytest
 import toy_study as toy
 from toy_study import Diary, scripted
@@ -5,6 +7,13 @@ from toy_study import Diary, scripted
 import webmem_lab as wl
 from webmem_lab.errors import ModelError, ModelSetupError
 from webmem_lab.records import Action, Target
+
+
+@pytest.fixture(autouse=True)
+def one_browser(browser, monkeypatch):
+    """Starting one is most of a toy study's time. Those in test_workers.py start their own."""
+    for module in ("bench", "fork"):
+        monkeypatch.setattr(f"webmem_lab.runs.{module}.Browser", lambda: nullcontext(browser))
 
 
 def study(*args, **options):
