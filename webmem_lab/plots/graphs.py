@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from importlib.resources import files
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import jinja2
 import networkx as nx
@@ -17,6 +18,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.transforms import Bbox
 
 from ..analysis.evidence import Evidence
 from ..memory.protocol import Experience
@@ -179,12 +181,12 @@ def _draw(
 
 def _name(ax: Axes, graph: StateGraph, places: Places, names: Sequence[str]) -> None:
     """Label the nodes in this order, leaving out each label that would cover an earlier one."""
-    taken = []
+    taken: list[Bbox] = []
     for name in dict.fromkeys(names):
         path, *panels = graph.label(name).split(" + ")
         label = " + ".join([path if len(path) <= 32 else f"…{path[-31:]}", *(p for p in panels if len(p) <= 24)])
         paper = {"boxstyle": "round,pad=0.1", "fc": "white", "ec": "none", "alpha": 0.8}
-        where = {"xytext": (0, 6), "textcoords": "offset points", "ha": "center"}
+        where: dict[str, Any] = {"xytext": (0, 6), "textcoords": "offset points", "ha": "center"}
         text = ax.annotate(label, places[name], fontsize=7.5, color=INK, bbox=paper, parse_math=False, **where)
         if (box := text.get_window_extent().padded(1)).count_overlaps(taken):
             text.remove()

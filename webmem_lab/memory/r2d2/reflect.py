@@ -42,7 +42,7 @@ class Entry:
         return f'The request "{self.request}" {how[self.outcome]}: {steps}. {self.reflection}'.strip()
 
     def item(self, goal: str, similarity: float, mind: Mind) -> Item:
-        wrong = (self.wrong,) if self.wrong else ()
+        wrong: tuple[Action, ...] = (self.wrong,) if self.wrong else ()
         if goal == self.request:
             hints, avoid = self.actions, wrong
         else:

@@ -31,7 +31,7 @@ def with_turns(episode: Episode, recorded: Iterable[Turn]) -> Episode:
     page = replace(turns[0].page, error="") if turns else None
     for turn, following in zip(turns, [*turns[1:], None], strict=False):
         assert page
-        after = following and _after(page, following.page, turn.error or following.page.error)
+        after = _after(page, following.page, turn.error or following.page.error) if following else None
         for number, (action, point) in enumerate(turn.actions, 1):
             first, last = number == 1, number == len(turn.actions)  # no page was recorded between a turn's actions
             failed = last and bool(after.error if after else turn.error)
