@@ -44,7 +44,8 @@ async def read(frame: Frame, prefix: str = "") -> Reading:
     found = msgspec.json.decode(await call(frame, "read", prefix))
     for kind in ("elements", "content"):
         found[kind] = [
-            Element(*row[:3], tuple(row[3]), *row[4:8], tuple(row[8]), row[9], tuple(row[10])) for row in found[kind]
+            Element(ref, role, name, tuple(box), label, context, region, value, tuple(options), url, tuple(states))
+            for ref, role, name, box, label, context, region, value, options, url, states in found[kind]
         ]
     found["containers"] = [tuple(box) for box in found["containers"]]
     reading = Reading(**found, frames={prefix: frame})

@@ -276,8 +276,8 @@ class Session:
             on("navigatedWithinDocument", requested=False)
             on("frameStoppedLoading", requested=False, loading=False)
             devtools.on("Page.windowOpen", lambda _: setattr(self, "opening", True))
-            page.on("crash", lambda _: self._tell(setattr(tab, "crashed", True)))
-            page.on("close", lambda _: self._tell(tab in self.tabs and self.tabs.remove(tab)))
+            page.on("crash", self._on_crash)
+            page.on("close", self._on_close)
             await devtools.send("Page.enable")
             if self.tabs:
                 with suppress(Error):
@@ -285,6 +285,15 @@ class Session:
             if not page.is_closed():
                 self.tabs.append(tab)
         self.opening = False
+        self._tell()
+
+    def _on_crash(self, page: Page) -> None:
+        for tab in self.tabs:
+            tab.crashed |= tab.page is page
+        self._tell()
+
+    def _on_close(self, page: Page) -> None:
+        self.tabs = [tab for tab in self.tabs if tab.page is not page]
         self._tell()
 
     async def _on_dialog(self, dialog: Dialog) -> None:

@@ -5,12 +5,12 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from ..agent.acting import MASK, perform
+from ..agent.acting import perform
 from ..agent.loop import Agent
 from ..agent.roles import Observer
 from ..browser import Browser
 from ..errors import WebmemError
-from ..records import Episode, Move, Observation, Step
+from ..records import MASK, Episode, Move, Observation, Step
 from ..suites import catalog
 from ..suites.task import Suite
 from .bench import labelled, repeat

@@ -58,7 +58,7 @@ def _differences(old: Any, new: Any, path: str = "") -> Iterator[str]:
                 yield f"{inner} is {'missing' if name in old else 'new'}"
     elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
         for number, pair in enumerate(zip(old, new, strict=True)):
-            yield from _differences(*pair, f"{path}[{number}]")  # type: ignore[call-arg]
+            yield from _differences(*pair, f"{path}[{number}]")
     elif repr(old) != repr(new) and old != new:
         yield f"{path} was {old!r} and is now {new!r}"
 
