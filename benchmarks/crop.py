@@ -1,9 +1,9 @@
 """The crop against one bare box around all changed pixels, in CPU time within one run.
 
-    python benchmarks/crop.py [RUN ...] [--retrieval]
+    python benchmarks/crop.py [RUN ...] [--agent AGENT] [--retrieval]
 
-With runs or recordings that have screenshots, it also measures the crop's quality on their clicks, and with
---retrieval what each visual memory retrieves. Without any, it times a drawn 1920x1080 page.
+With runs or recordings that have screenshots, it also measures the crop's quality on their clicks or, with
+--retrieval, what each visual memory retrieves. Without any, it times a drawn 1920x1080 page.
 """
 
 import argparse
@@ -11,7 +11,6 @@ import time
 
 import cv2
 import numpy as np
-import pandas as pd
 
 import webmem_lab as wl
 from webmem_lab.memory.agmem.pictures import pixels
@@ -66,19 +65,25 @@ def report_quality(run):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("runs", nargs="*")
+    parser.add_argument("--agent", help="only this agent's episodes")
     parser.add_argument("--retrieval", action="store_true")
     arguments = parser.parse_args()
     cv2.setNumThreads(1)
     if not arguments.runs:
         report_speed(drawn_pairs())
     for path in arguments.runs:
-        print(path)
-        episodes = list(wl.load(path))
-        report_speed(recorded_pairs(episodes))
-        report_quality(episodes)
-        if arguments.retrieval:
-            with pd.option_context("display.float_format", "{:.3f}".format):
-                print(wl.analysis.visual_retrieval(episodes).T.to_string())
+        run = wl.load(path)
+        chosen = run.episodes[run.episodes.agent == arguments.agent] if arguments.agent else run.episodes
+        if chosen.empty:
+            parser.error(f"{path} has no episodes of {arguments.agent}")
+        for suite, rows in chosen.groupby("suite"):
+            print(suite, flush=True)
+            episodes = list(map(run.episode, rows.id))
+            if arguments.retrieval:
+                print(wl.analysis.visual_retrieval(episodes).T.round(3).to_string(), flush=True)
+            else:
+                report_speed(recorded_pairs(episodes))
+                report_quality(episodes)
 
 
 if __name__ == "__main__":

@@ -17,10 +17,11 @@ def test_pictures_tell_apart_the_steps_that_text_cannot(table):
     assert (set(table.steps), set(table.episodes), set(table.coverage)) == ({12}, {4}, {1})
     assert table.hit_rate["random"] == pytest.approx(1 / 12)
     assert table.hit_rate_k["random"] == pytest.approx(2 / 12)
-    assert table.hit_rate_k["text only"] == pytest.approx(1 / 3)
+    assert 0 < table.hit_rate["text only"] <= table.hit_rate_k["text only"] < 0.9
     assert table.hit_rate_k[["full image", "crop only", "agmem"]].min() > 0.9
     assert table.gain.to_numpy() == pytest.approx(table.hit_rate - table.hit_rate["full image"])
     assert (table.hit_rate_low <= table.hit_rate).all() and (table.hit_rate <= table.hit_rate_high).all()
+    assert table.hit_rate_low.min() >= 0 and table.hit_rate_k_high.max() <= 1
 
 
 def test_a_crop_costs_a_fraction_of_a_screenshot(table):

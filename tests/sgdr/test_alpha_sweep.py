@@ -29,7 +29,7 @@ def test_it_scores_what_the_memory_itself_would_retrieve(settings):
                 items = memory.recall(wl.Situation(query.goal, move.before))
                 hits.append(any(item.routine.actions[0].same_as(query.moves[at].action) for item in items))
         assert row.hit_rate == pytest.approx(sum(hits) / 6)
-        assert row.low <= row.hit_rate <= row.high
+        assert 0 <= row.low <= row.hit_rate <= row.high <= 1
 
 
 def test_the_strict_split_leaves_out_the_template():

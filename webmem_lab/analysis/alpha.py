@@ -23,7 +23,7 @@ from ..memory.sgdr.writing import local_description, local_summary, path
 from ..memory.values import without_values
 from ..models.encoder import Vectors, text_encoder
 from ..records import Episode, Observation, Routine, Target, squash
-from .intervals import mean_interval
+from .intervals import rate_interval
 
 ALPHAS = tuple(step / 10 for step in range(11))
 SAME_WORDING = 0.35  # the mean cosine distance up to which goals count as one template
@@ -135,7 +135,7 @@ class Trials:
             rates, random, frequent = [(np.nan,) * 3] * len(table), np.nan, np.nan
             if trials:
                 hits = np.hstack([trial.hits(alphas, k, mmr_lambda) for trial in trials])
-                rates = [mean_interval(row.astype(float), goals) for row in hits]
+                rates = [rate_interval(row.astype(float), goals) for row in hits]
                 sizes = np.array([(len(trial.library), right.sum()) for trial in trials for right in trial.right]).T
                 random = 1 - hypergeom.pmf(0, sizes[0], sizes[1], np.minimum(k, sizes[0])).mean()
                 frequent = (np.concatenate([trial.popularity for trial in trials]) < k).mean()

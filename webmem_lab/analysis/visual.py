@@ -1,6 +1,7 @@
 """Full against cropped visual memory, on any run with screenshots, with no browser and no language model."""
 
 import copy
+import random
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -19,7 +20,7 @@ from ..memory.agmem.recovery import useful_moves
 from ..memory.protocol import Experience, Situation
 from ..models.mind import Mind
 from ..records import ENDING_ACTIONS, Action, Episode
-from .intervals import estimate, mean_interval
+from .intervals import estimate, rate_interval
 
 COSTS = ["pixels", "image_tokens", "bytes"]
 BASELINE = "full image"
@@ -81,7 +82,7 @@ def visual_retrieval(run: Iterable[Episode], memories: Mapping[str, AGMem] | Non
     for name, own in {"random": first.assign(hit=first.chance, hit_k=first.chance_k), **hits}.items():
         clusters = own.site + " " + own.episode.astype(str)
         gain = estimate(own.hit.astype(float) - hits.get(BASELINE, first).hit, clusters, outcomes=name != BASELINE)
-        rates = mean_interval(own.hit, clusters), mean_interval(own.hit_k, clusters), (gain.mean, *gain.interval())
+        rates = rate_interval(own.hit, clusters), rate_interval(own.hit_k, clusters), (gain.mean, *gain.interval())
         row = {"memory": name, "steps": len(own), "episodes": clusters.nunique()}
         for column, interval in zip(("hit_rate", "hit_rate_k", "gain"), rates, strict=True):
             row |= dict(zip((column, f"{column}_low", f"{column}_high"), interval, strict=True))
@@ -99,6 +100,7 @@ def _contenders() -> dict[str, AGMem]:
 
 
 def _trials(memory: AGMem, experiences: list[Experience]) -> Iterator[dict[str, Any]]:
+    rng = random.Random(0)
     for number, experience in enumerate(experiences):
         others = copy.copy(memory)
         others.steps = [entry for entry in memory.steps if entry.goal != experience.goal]
@@ -107,6 +109,7 @@ def _trials(memory: AGMem, experiences: list[Experience]) -> Iterator[dict[str, 
             alike, size = sum(taken.same_as(entry.actions[0]) for entry in others.steps), len(others.steps)
             trial = {"episode": number, "answerable": bool(alike)}
             if alike:
+                rng.shuffle(others.steps)  # by text, a subtask's steps all tie, and the newest is always its ending
                 found = [taken.same_as(entry.actions[0]) for entry, _ in others.retrieve(situation)]
                 chances = {"chance": alike / size, "chance_k": hypergeom.sf(0, size, alike, min(memory.k, size))}
                 trial |= {"hit": any(found[:1]), "hit_k": any(found), **chances}

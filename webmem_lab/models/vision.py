@@ -33,10 +33,11 @@ class VisionEncoder:
         files = {_digest(image): image for image in images}
 
         def compute(new: list[str]) -> Vectors:
-            batches = (new[start : start + BATCH] for start in range(0, len(new), BATCH))
-            return np.concatenate([self._encode([_open(files[key]) for key in batch]) for batch in batches])
+            return self._encode([_open(files[key]) for key in new])
 
-        return self._images.get([_digest(image) for image in images], compute)
+        # Each batch is cached as it ends, so an interruption loses seconds, not minutes.
+        batches = (images[start : start + BATCH] for start in range(0, len(images), BATCH))
+        return np.concatenate([self._images.get(list(map(_digest, batch)), compute) for batch in batches])
 
     def _encode(self, inputs: list[Any], **options: Any) -> Vectors:
         vectors = self._model.encode(inputs, batch_size=BATCH, **options).astype(np.float32)
