@@ -3,12 +3,15 @@
 import re
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from webmem_lab.agent.acting import perform
 from webmem_lab.records import mentions
+from webmem_lab.suites.checks import writes
 from webmem_lab.suites.task import End
 
+MANUAL = Path(__file__).parents[1] / "docs" / "suites.md"
 ASKED_FOR = """() => [
     ...performance.getEntriesByType("resource").map(entry => entry.name),
     ...[...document.querySelectorAll("[src], link[href]")].map(element => element.src || element.href),
@@ -73,11 +76,23 @@ def check_template(browser, site, name, stray_write):
     assert not task.check(end), "a stray write passes"
 
 
+def check_saving_unchanged(browser, site, path, save):
+    site.tasks(1, seed=0)[0].begin(browser)
+    form = browser.goto(f"http://{site.server.site.host}{path}")
+    [after] = play(browser, form, [save])
+    assert after.url != form.url, "the form was refused"
+    assert writes(site.server.golden, site.server.database, site.server.site.ignore) == []
+
+
 def check_cases(site):
+    assert sum(template.split == "test" for template in site.templates) == 4
     for template in site.templates:
         cases = site.cases(template)
         goals = [goal for case in cases for goal in case.goals]
         assert len(cases) > 1 and len(set(goals)) == len(goals), template.name
+        assert f"| `{template.name}` | {len(cases)} |" in MANUAL.read_text(encoding="utf-8")
+        if template.split == "test":
+            assert len(cases) >= 5 and all(len(case.goals) >= 3 for case in cases), template.name
         for case in cases:
             length = len(case.solution)
             assert length >= 20 if "long" in template.tags else 2 <= length <= 12, template.name

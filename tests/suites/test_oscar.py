@@ -4,7 +4,7 @@ import pickle
 from dataclasses import replace
 
 import pytest
-from bundled_sites import check_cases, check_template, ending, execute, play
+from bundled_sites import check_cases, check_saving_unchanged, check_template, ending, execute, play
 
 import webmem_lab as wl
 from webmem_lab.suites.admin.steps import MENUS
@@ -78,6 +78,18 @@ def test_looking_around_is_no_stray_write(browser, admin, shop):
         for path in paths:
             assert "Larkfield" in browser.goto(f"http://{site.server.site.host}/{folder}/{path}/").title
         assert writes(site.server.golden, site.server.database, site.server.site.ignore) == []
+
+
+@pytest.mark.parametrize(
+    "form", ["catalogue/products/1", "catalogue/categories/2/update", "pages/update/1", "ranges/1"]
+)
+def test_a_dashboard_form_saved_unchanged_is_no_write(browser, admin, form):
+    check_saving_unchanged(browser, admin, f"/dashboard/{form}/", button("Save"))
+
+
+@pytest.mark.parametrize("form", ["profile/edit", "addresses/1"])
+def test_an_account_form_saved_unchanged_is_no_write(browser, shop, form):
+    check_saving_unchanged(browser, shop, f"/accounts/{form}/", button("Save"))
 
 
 def test_the_same_actions_give_the_same_pages_on_another_copy(browser, shop):

@@ -42,10 +42,17 @@ def read(tmp_path):
         PLAIN.replace("\n", ",notes\n"),
         PLAIN.replace("\n", ",,\n"),
         PLAIN + HEADER,
+        PLAIN.replace(" ", "\xa0"),
+        PLAIN.replace("\n", ",#N/A\n"),
     ],
 )
 def test_a_spreadsheets_ways_of_saving_give_the_same_tasks(read, text):
     assert [(task.goal, task.start_url, task.check) for task in read(text)] == MEANT
+
+
+def test_an_answer_with_loose_accents_matches_the_page(read):
+    [task] = read(HEADER + "Who?,http://localhost/,Zoe\u0308,\n")
+    assert task.check(End("", "", "It is Zo\xeb."))
 
 
 def test_json_lines_with_every_column(read, tmp_path):
@@ -73,6 +80,8 @@ def test_json_lines_with_every_column(read, tmp_path):
         ("t.csv", PLAIN.replace("expected_url", "Answer"), "expected_answer is given twice"),
         ("t.csv", "goal,start_url,answer,max_steps\nGo,http://localhost/,1,ten\n", "max_steps must be a whole"),
         ("t.csv", "goal,start_url,answer,storage_state\nGo,http://localhost/,1,no.json\n", "no.json does not exist"),
+        ("t.csv", PLAIN.replace("9.50", "5.06012E+11"), "line 2 has '5.06012E+11' for a value. Format the cell"),
+        ("t.csv", PLAIN.replace("9.50", "#REF!"), "line 2 has '#REF!'"),
         ("t.jsonl", '[{"goal": "Go"}]', "line 1 is not a JSON object"),
         ("t.jsonl", '{"goal": "Go", "answer": [1]}', "expected_answer must be text"),
         ("t.xlsx", "PK", "ends in one of .csv"),

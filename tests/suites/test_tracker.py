@@ -1,12 +1,12 @@
 from dataclasses import replace
 
 import pytest
-from bundled_sites import check_cases, check_template, ending, play
+from bundled_sites import check_cases, check_saving_unchanged, check_template, ending, play
 
 import webmem_lab as wl
-from webmem_lab.suites.templates import link
+from webmem_lab.suites.templates import choose, link
 from webmem_lab.suites.tracker import BUNDLE
-from webmem_lab.suites.tracker.steps import pick, type_in
+from webmem_lab.suites.tracker.steps import SAVE, pick, type_in
 
 STRAY_WRITE = "UPDATE _issue SET _title = 'Oops' WHERE id = 31"
 
@@ -38,6 +38,7 @@ def test_cases(site):
         ("set_status", type_in("Keywords", "")),
         ("create_issue", pick(status="testing")[0]),
         ("add_note", type_in("Change Note", "Something else")),
+        ("add_follower", type_in("Nosy List", "admin")),
     ],
 )
 def test_a_slip_in_the_right_form_fails(browser, site, name, slip):
@@ -45,6 +46,18 @@ def test_a_slip_in_the_right_form_fails(browser, site, name, slip):
     *steps, submit, _ = task.solution
     pages = play(browser, task.begin(browser)[1], [*steps, slip, submit])
     assert "ok_message" in pages[-1].url and not task.check(ending(task, pages[-1]))
+
+
+def test_a_query_saved_with_a_further_filter_fails(browser, site):
+    task = task_of(site, "save_query")
+    *steps, search, _ = task.solution
+    pages = play(browser, task.begin(browser)[1], [*steps, choose("", "bug", row="Priority"), search])
+    assert steps[-1].args[0] in pages[-1].text and not task.check(ending(task, pages[-1]))
+
+
+@pytest.mark.parametrize("form", ["/issue2", "/user4"])
+def test_a_form_saved_unchanged_is_no_write(browser, site, form):
+    check_saving_unchanged(browser, site, form, SAVE)
 
 
 def test_a_reset_undoes_notes_their_index_and_a_logout(browser, site):

@@ -10,6 +10,7 @@ from difflib import get_close_matches
 from os import PathLike
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 from urllib.parse import parse_qsl, unquote, urljoin, urlsplit
 
 from ..errors import WebmemError
@@ -20,6 +21,7 @@ MAX_BYTES = 5_000_000
 EXPECTED = ("expected_answer", "expected_url", "expected_text")
 COLUMNS = ("goal", "start_url", *EXPECTED, "id", "template", "max_steps", "origins", "storage_state")
 _SPELLINGS = {column.replace("_", ""): column for column in COLUMNS} | {"answer": EXPECTED[0], "url": EXPECTED[1]}
+_MANGLED = re.compile(r"#(N/A|DIV/0!|VALUE!|REF!|NAME\?|NUM!)|\d([.,]\d+)?E\+\d\d")  # by a spreadsheet
 
 Row = tuple[int, Sequence[tuple[str, Any]]]  # a line's number, and its cells with their headings
 
@@ -79,8 +81,11 @@ def _cells(reader: Any, skipped: int) -> Iterator[Row]:
         for cells in reader:
             if "".join(cells[len(header) :]).strip():
                 raise ValueError(f"line {line} has more cells than the header. Quote a cell that holds the separator.")
+            row = list(zip(header, cells, strict=False))
+            if lost := [cell for heading, cell in row if _column(heading) and _MANGLED.fullmatch(cell.strip())]:
+                raise ValueError(f"line {line} has {lost[0]!r} for a value. Format the cell as text and type it again.")
             if "".join(cells).strip() and cells != header:
-                yield line, list(zip(header, cells, strict=False))
+                yield line, row
             line = skipped + reader.line_num + 1
     except csv.Error as error:
         raise ValueError(f"line {line} is not CSV, perhaps for a stray quote ({error})") from None
@@ -119,7 +124,8 @@ def _fields(cells: Sequence[tuple[str, Any]]) -> dict[str, str]:
             value = " ".join(map(str, value))
         if not isinstance(value, str | None):
             raise ValueError(f"{column} must be text, not {json.dumps(value)[:40]}")
-        fields[column] = (value or "").strip()
+        # Pasted text brings no-break spaces and loose accents, which look like the page's but do not match them.
+        fields[column] = normalize("NFC", value or "").replace("\xa0", " ").strip()
     return {column: value for column, value in fields.items() if value}
 
 

@@ -51,7 +51,7 @@ class WebArena:
         if self.login and not self.login.is_file():
             raise WebmemError(f"{LOGIN} names {self.login}, which does not exist.")
         if not find_spec("webarena_verified"):
-            raise WebmemError('webarena needs its extra: pip install "webmem-lab[webarena]"')
+            raise WebmemError('webarena needs its extra. In a checkout, run pip install ".[webarena]"')
 
     def settings(self) -> dict[str, Any]:
         return {"name": self.name, "templates": self.templates}
