@@ -33,7 +33,7 @@ def back_then(days: float) -> time_machine.travel:
     return time_machine.travel(days_ago(days).timestamp(), tick=False)
 
 
-@transaction.atomic
+@transaction.atomic  # type: ignore[untyped-decorator]
 def seed() -> None:
     apps.get_model("sites.Site").objects.update(domain="shop.localhost", name=settings.OSCAR_SHOP_NAME)
     create("address.Country", iso_3166_1_a2="GB", printable_name="United Kingdom", is_shipping_country=True)
