@@ -79,7 +79,7 @@ def alpha_slider(memory: SGDR, goal: str, page: Observation) -> Any:
 
 def alpha_curves(sweeps: Mapping[str, pd.DataFrame], evidence: Evidence, note: str = "") -> Figure:
     """A panel for each result of `alpha_sweep`, with its intervals and controls."""
-    title, width = "Is a skill for the next two actions retrieved?", max(7.5, 3.1 * len(sweeps))
+    title, width = "Is a skill for the next two actions retrieved?", max(7.5, 2 + 3 * len(sweeps))
     fig, axes = figure(1, len(sweeps), size=(width, 3.9), title=title, sharey=True, squeeze=False)
     for ax, (name, sweep) in zip(axes[0], sweeps.items(), strict=True):
         sweep = sweep.sort_values("alpha")
@@ -91,7 +91,7 @@ def alpha_curves(sweeps: Mapping[str, pd.DataFrame], evidence: Evidence, note: s
         ax.set(title=name, xlabel="α (0: page alone, 1: task alone)", ylim=(0, 1))
         ax.yaxis.set_major_formatter("{x:.0%}")
     axes[0, 0].set_ylabel("hit rate")
-    axes[0, 0].legend(loc="best")
+    fig.legend(handles=axes[0, 0].lines, loc="outside right center")
     sizes = ", ".join(f"{sweep.steps.iloc[0]:,}" for sweep in sweeps.values())
     strict = ", ".join(f"{sweep.strict_steps.iloc[0]:,}" for sweep in sweeps.values())
     about = ["95% intervals over episodes", "the controls belong to the orange curve", note]
