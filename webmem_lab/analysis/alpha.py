@@ -98,7 +98,7 @@ class Trial:
         alpha = np.asarray(alphas, np.float32)[:, None, None]
         scores = alpha * self.by_task + (1 - alpha) * self.by_state
         picked = select(scores, lambda rows: self.descriptions[self.library[rows]], k, mmr_lambda)
-        return np.take_along_axis(self.right[None], picked, -1).any(-1)
+        return np.asarray(np.take_along_axis(self.right[None], picked, -1).any(-1))
 
 
 class Trials:

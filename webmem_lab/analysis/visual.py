@@ -42,7 +42,7 @@ def crop_quality(run: Iterable[Episode], use_point: bool = True, **settings: Any
             box = crop_change(before, after, move.point if use_point else None, containers=containers(move), **settings)
             row: dict[str, Any] = {"suite": episode.suite, "episode": episode.id, "holds_click": False}
             if box:
-                shared = (0, 0, *np.minimum(before.shape, after.shape)[1::-1])
+                shared = 0, 0, min(before.shape[1], after.shape[1]), min(len(before), len(after))
                 steps = np.abs(cut(before, shared).astype(np.int16) - cut(after, shared)) > THRESHOLD
                 changed = steps[..., 0] | steps[..., 1] | steps[..., 2]
                 row["holds_click"] = box[0] <= x < box[0] + box[2] and box[1] <= y < box[1] + box[3]

@@ -56,7 +56,7 @@ class VisionEncoder:
             logging.set_verbosity(verbosity)
         if not {"text", "image"} <= set(model.modalities):
             raise ModelSetupError(f"{self.name} does not embed both text and images. Name a model such as {SIGLIP}.")
-        cpu = getattr(torch.cpu, "get_capabilities", dict)()
+        cpu: dict[str, Any] = getattr(torch.cpu, "get_capabilities", dict)()
         return model.to(torch.bfloat16) if model.device.type == "cpu" and cpu.get("avx512_bf16") else model
 
 

@@ -123,7 +123,8 @@ def relevant_region(components: Sequence[Box], changed: Pixels, place: Box | Non
     amount = {box: int(cut(changed, _in_cells(box)).sum()) for box in components}
     start = place or max(components, key=amount.__getitem__)
     total, screen = max(sum(amount.values()), 1), changed.size * CELL**2
-    region, held, options = start, 0, []
+    region, held = start, 0
+    options: list[tuple[float, Box]] = []
     for box in sorted(components, key=lambda box: gap(box, start)):
         if options and gap(box, region) > REACH * changed.shape[1] * CELL:
             continue
@@ -171,7 +172,7 @@ def scroll_distance(before: Pixels, after: Pixels, changed: Pixels) -> int:
     x, y, width, height = _in_pixels(cv2.boundingRect(changed.astype(np.uint8)))
     if height < len(after) / 2 or width < 32:
         return 0
-    old, new = (np.float32(image[:, x : x + width : width // 32, 1]) for image in (before, after))
+    old, new = (image[:, x : x + width : width // 32, 1].astype(np.float32) for image in (before, after))
     rows = cv2.getOptimalDFTSize(2 * len(after))  # padded, so that up is not taken for down
     spectra = [np.fft.rfft(np.diff(image[y : y + height], axis=0), rows, axis=0) for image in (old, new)]
     match = np.fft.irfft((spectra[0] * spectra[1].conj()).sum(axis=1), rows)

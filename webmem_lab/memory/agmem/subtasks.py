@@ -49,7 +49,8 @@ def clauses(goal: str) -> list[str]:
 
 def clause_labels(goal: str, moves: Sequence[Move], encoder: TextEncoder) -> list[str]:
     """Each move serves the same clause as the move before it, unless it is more like the next clause."""
-    names, at, labels = clauses(goal), 0, []
+    names, at = clauses(goal), 0
+    labels: list[str] = []
     for move in moves:
         if labels and at + 1 < len(names):
             at += int(encoder.similarity(move.action.describe(), names[at : at + 2]).argmax())

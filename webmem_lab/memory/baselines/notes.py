@@ -39,7 +39,7 @@ def nearest(notes: dict[str, Note], goal: str, k: int, encoder: TextEncoder) -> 
         return []
     entries = list(notes.items())
     scores = encoder.similarity(goal, [note.title for note in notes.values()])
-    found = [(*entries[row], float(scores[row])) for row in top(scores, k)]
+    found = [(*entries[row], float(scores[row])) for row in map(int, top(scores, k))]
     return [
         Item(f"{n.title}\n{n.text}", fit, n.episode, key, hints=adapt(n.actions, n.goal, goal, encoder))
         for key, n, fit in found
