@@ -76,10 +76,9 @@ def observation_study(table: str = "episodes") -> pd.DataFrame:
     """A table that comes with the package. docs/sdo.md says what each holds, and how to make it again."""
     if table not in (tables := ("episodes", "moves", "solutions", "recorded-filter", "recorded-signals")):
         raise ValueError(f"There is no table {table!r}. Choose from: {', '.join(tables)}.")
-    rows = pd.read_csv(BUNDLED / "data" / "observation" / f"{table}.csv", encoding="utf-8")
-    if table not in ("moves", "solutions"):
-        return rows
-    return rows.fillna({"signals": "", "events": ""}).astype({"fresh": "boolean", "kept": "boolean"})
+    file = BUNDLED / "data" / "observation" / f"{table}.csv"
+    verdicts = {"fresh": "boolean", "kept": "boolean"} if table in ("moves", "solutions") else None
+    return pd.read_csv(file, encoding="utf-8", dtype=verdicts, converters={"signals": str, "events": str})
 
 
 def _moves(episode: Episode) -> Iterator[dict[str, Any]]:

@@ -25,11 +25,11 @@ def timelines(*episodes: Episode) -> Figure:
         for at, move in enumerate(moves.itertuples()):
             reads = counted(move.reads, "read") if move.reads else "no read" if move.decided else "planned"
             ax.text(1.04 * widest, at, reads, va="center", size=9, c=INK if move.reads else GREY)
-            ax.text(1.32 * widest, at, move.signals.replace(" ", ", "), va="center", size=9, c=BLUE)
+            ax.text(1.38 * widest, at, move.signals.replace(" ", ", "), va="center", size=9, c=BLUE)
             happened = ", ".join(filter(None, [*move.events.split(), "failed" * move.failed]))
-            ax.text(2.65 * widest, at, happened, va="center", ha="right", size=9, c=RED)
+            ax.text(3.2 * widest, at, happened, va="center", ha="right", size=9, c=RED)
         verdict = {True: "solved", False: "not solved", None: "no verdict"}[episode.success]
-        ax.set(title=f"{episode.agent}: {verdict}", xlim=(0, 2.65 * widest), ylim=(len(moves) - 0.4, -0.6))
+        ax.set(title=f"{episode.agent}: {verdict}", xlim=(0, 3.2 * widest), ylim=(len(moves) - 0.4, -0.6))
     ax.set_xticks([tick for tick in ax.get_xticks() if tick <= widest])
     ax.set_xlabel("tokens given to the root", loc="left")
     return stamp(fig, observation_costs(episodes), note="blue: signals; red: injected events and failures")
@@ -38,7 +38,7 @@ def timelines(*episodes: Episode) -> Figure:
 def context_growth(moves: pd.DataFrame, note: str = "") -> Figure:
     """For each episode of `observed_moves`, the page text so far: whole, read by the sub-model, and in new views."""
     groups = moves.groupby("episode", sort=False)
-    size, title = (max(7.5, 2.5 * len(groups)), 3.7), "Page text handed over so far"
+    size, title = (max(10, 2.5 * len(groups)), 3.7), "Page text handed over so far"
     fig, axes = figure(1, len(groups), size=size, title=title, sharey=True, squeeze=False)
     for ax, (name, rows) in zip(axes[0], groups, strict=True):
         curves = (
@@ -50,7 +50,7 @@ def context_growth(moves: pd.DataFrame, note: str = "") -> Figure:
             ax.step(range(1, len(rows) + 1), amounts.cumsum() / 1000, where="post", c=shade, label=label)
         ax.set(title="/".join(str(name).split("/")[:2]), xlabel="action")
     axes[0, 0].set_ylabel("thousand characters")
-    axes[0, 0].legend(loc="upper left")
+    fig.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside upper right", ncols=3)
     return stamp(fig, "measured", counted(len(groups), "episode"), note)
 
 
@@ -62,7 +62,7 @@ def signal_costs(costs: pd.DataFrame, agents: Sequence[str] | None = None) -> Fi
     fig, axes = figure(1, 4, size=size, title="What signals cost and buy", sharey=True, width_ratios=(2, 1, 1, 1))
     axes[0].barh(table.index, table.root_tokens, 0.6, color=PURPLE, label="root")
     bars = axes[0].barh(table.index, table.sub_tokens, 0.6, table.root_tokens, color=BLUE, label="sub-model")
-    axes[0].set(title="tokens an episode", xlim=(0, 1.25 * (table.root_tokens + table.sub_tokens).max()))
+    axes[0].set(title="tokens an episode", xticks=[], xlim=(0, 1.25 * (table.root_tokens + table.sub_tokens).max()))
     axes[0].bar_label(bars, [f"{total:,.0f}" for total in table.root_tokens + table.sub_tokens], padding=3, size=9)
     axes[0].invert_yaxis()
     fig.legend(loc="outside upper right", ncols=2)
