@@ -19,6 +19,7 @@ def test_a_timeline_marks_reads_and_planned_actions(browser, page):
 def test_the_tables_that_come_with_the_package_agree_and_draw():
     costs, moves = analysis.observation_study(), analysis.observation_study("moves")
     assert (costs.reads.sum(), costs.fresh.sum()) == (moves.reads.sum(), moves.fresh.sum())
+    assert set(moves[moves.setting == "calm"].events) == {""}, "no event is an empty text, not a missing one"
     assert f"{costs[costs.agent == 'sdo'].tokens.mean():,.0f}" in texts(plots.signal_costs(costs))
     assert len(plots.context_growth(analysis.observation_study("solutions").query("split == 'dev'")).axes) == 4
     assert len(plots.filter_curves(analysis.observation_study("recorded-filter")).axes) == 4

@@ -81,9 +81,10 @@ def test_a_loop_is_the_same_action_in_the_same_state_whatever_the_clock_says(bro
 
 
 def test_an_action_that_never_reached_the_browser_does_not_shift_the_events(browser, page):
-    episode = walk(browser, page, do("click", "No such button"), do("click", "Extras"), do("click", "Reload"))
-    notes = {"interruptions": [{"kind": "toast", "after_action": 1, "apart": False}]}
-    assert analysis.observed_moves([replace(episode, notes=notes)]).events.tolist() == ["", "", "toast"]
+    episode = walk(browser, page, do("click", "Extras"), do("click", "No such button"), do("click", "Reload"))
+    events = [{"kind": "modal", "after_action": 0, "apart": True}, {"kind": "toast", "after_action": 1, "apart": False}]
+    moves = analysis.observed_moves([replace(episode, notes={"interruptions": events})])
+    assert moves.events.tolist() == ["", "", "modal toast"]
 
 
 def test_any_episode_can_be_seen_through_sdo(browser, page):

@@ -77,25 +77,27 @@ def observation_study(table: str = "episodes") -> pd.DataFrame:
     if table not in (tables := ("episodes", "moves", "solutions", "recorded-filter", "recorded-signals")):
         raise ValueError(f"There is no table {table!r}. Choose from: {', '.join(tables)}.")
     file = BUNDLED / "data" / "observation" / f"{table}.csv"
-    verdicts = {"fresh": "boolean", "kept": "boolean"} if table in ("moves", "solutions") else None
-    return pd.read_csv(file, encoding="utf-8", dtype=verdicts, converters={"signals": str, "events": str})
+    if table not in ("moves", "solutions"):
+        return pd.read_csv(file, encoding="utf-8")
+    kinds = {"fresh": "boolean", "kept": "boolean", "signals": str, "events": str}
+    return pd.read_csv(file, encoding="utf-8", dtype=kinds).fillna({"signals": "", "events": ""})
 
 
 def _moves(episode: Episode) -> Iterator[dict[str, Any]]:
     events: Sequence[Event] = episode.notes.get("interruptions", ())
     todo, visited = list(episode.solution), set()
     done, last = 0, None  # browser actions so far, and the page that the last move left
+    meanwhile: list[Event] = []  # landed since that page was captured
     for number, step in enumerate(episode.steps):
         following = episode.steps[number + 1] if number + 1 < len(episode.steps) else None
         for at, move in enumerate(step.moves):
             # A routine is aimed at the page itself, and none of its moves but the first follows a decision.
             view = step.view if step.view and not step.routine_end else move.before
             looked = last is not None and move.before != last
-            meanwhile = [event for event in events if event["apart"] and event["after_action"] == done - 1]
             with_it = [event for event in events if not event["apart"] and event["after_action"] == done]
-            in_browser = move.action.name not in ENDING_ACTIONS and not (
-                move.failed and not move.action.on(move.before)
-            )
+            refused = move.failed and not move.action.on(move.before)  # before it reached the browser
+            in_browser = move.action.name not in ENDING_ACTIONS and not refused
+            met = meanwhile * (looked or not refused) + with_it * in_browser
             heard = {*(move.before.signals if looked else ()), *(move.after.signals if move.after else ())}
             # The fifth signal is the observer's own, so it is found on the view that it led to.
             led_to = [step] * looked + [following] * bool(following and following.page == move.after)
@@ -115,9 +117,13 @@ def _moves(episode: Episode) -> Iterator[dict[str, Any]]:
                 "kept": _kept(todo, move, view),
                 "repeated": pair in visited,
                 "signals": " ".join(name for name in (*SIGNALS, "value") if name in heard),
-                "events": " ".join(event["kind"] for event in meanwhile + with_it * in_browser),
+                "events": " ".join(event["kind"] for event in met),
             }
             visited.add(pair)
+            if in_browser or looked:
+                meanwhile = [
+                    event for event in events if in_browser and event["apart"] and event["after_action"] == done
+                ]
             done, last = done + in_browser, move.after
 
 
