@@ -81,6 +81,27 @@ def test_tokens_and_images_are_counted_by_role():
     assert mind.tokens() == 0
 
 
+@pytest.mark.parametrize("usage", [None, {}, {"total_tokens": 9}, {"prompt_tokens": 0, "completion_tokens": 0}])
+def test_words_are_counted_where_a_server_counts_no_tokens(usage):
+    status, body = completion("two words")
+    with chat_server((status, body | {"usage": usage})) as (url, _):
+        reply = wl.ChatModel("m", url).complete("one two three")
+    assert (reply.input_tokens, reply.output_tokens) == (3, 2)
+
+
+def test_a_reply_in_parts_is_read_without_its_reasoning():
+    parts = [{"type": "thinking", "thinking": "hm"}, {"type": "text", "text": "hello"}]
+    with chat_server(completion(parts)) as (url, _):
+        assert wl.ChatModel("m", url).complete("hi").text == "hello"
+
+
+def test_an_answer_with_an_escaped_emoji_can_be_sent_to_the_judge():
+    answer = wl.Action.parse(r'send_msg_to_user("Done \ud83d\ude00")').text
+    with chat_server(completion("verdict: success")) as (url, requests):
+        assert wl.Agent(wl.ChatModel("m", url)).judge(wl.Episode("Say so.", answer=answer))
+    assert "Done 😀" in requests[0]["messages"][0]["content"]
+
+
 def test_images_are_never_sent_to_a_model_that_does_not_see():
     with chat_server(completion("ok")) as (url, requests), pytest.raises(ModelSetupError, match="vision=True"):
         wl.Mind(wl.ChatModel("m", url)).ask("actor", "a", [b"image"])
@@ -92,7 +113,7 @@ def test_the_key_is_in_neither_the_settings_nor_the_repr():
     assert "sk-secret" not in f"{model!r} {model.settings()}"
 
 
-@pytest.mark.parametrize("reply", ["<think>a</think> b", "a</think>\nb", "b<think>unfinished", "b"])
+@pytest.mark.parametrize("reply", ["<think>a</think> b", "a</think>\nb", "b<think>unfinished", "b<thinking>cut", "b"])
 def test_reasoning_is_dropped(reply):
     assert without_reasoning(reply) == "b"
 

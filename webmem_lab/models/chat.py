@@ -69,6 +69,8 @@ class ChatModel:
 
         if not (self._key or self._address):
             raise ModelSetupError(f"{self.name} needs a key in OPENAI_API_KEY, or the base_url of your own server.")
+        # An action's text may spell an emoji as two halves, which UTF-8 cannot carry.
+        prompt = prompt.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         pictures = [{"type": "image_url", "image_url": {"url": data_url(image)}} for image in images]
         # OpenAI's newer models refuse the old name, and other servers ignore the new one.
         limit = "max_tokens" if self._address else "max_completion_tokens"
@@ -90,9 +92,12 @@ class ChatModel:
             raise ModelError(f"The server of {self.name} sent no chat completion. Does base_url end in /v1?")
         choice, usage = response.choices[0], response.usage
         text = (choice.message and choice.message.content) or ""
+        if isinstance(text, list):  # some servers send reasoning and answer as parts
+            text = "".join(part.get("text", "") for part in text)
         seen = sum(map(image_tokens, images))
         words = len(prompt.split())
-        read, written = (usage.prompt_tokens, usage.completion_tokens) if usage else (words + seen, len(text.split()))
+        read = (usage and usage.prompt_tokens) or words + seen
+        written = (usage and usage.completion_tokens) or len(text.split())
         if SMALLEST_CONTEXT <= read < words * 0.9:
             raise ModelError(
                 f"The server cut the prompt: {self.name} read {read:,} tokens of {words:,} words. "

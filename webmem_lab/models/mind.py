@@ -107,7 +107,8 @@ class Mind:
 
 def without_reasoning(text: str) -> str:
     """Some servers leak reasoning into the answer, at times with only the closing tag."""
-    return re.split(r"</think(?:ing)?>", text)[-1].split("<think>")[0].strip()
+    after = re.split(r"</think(?:ing)?>", text)[-1]
+    return re.split(r"<think(?:ing)?>", after)[0].strip()
 
 
 def reply_field(reply: str, name: str) -> str:
