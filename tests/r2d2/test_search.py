@@ -69,6 +69,7 @@ def test_a_model_is_asked_in_batches_and_about_each_node_once(home):
         memory.recall(wl.Situation(GOAL, home))
     asked = [page for prompt in prompts[:-1] for page in re.findall(r"(?m)^P\d+\. (\S+)", prompt)]
     assert (len(asked), len(set(asked)), len(prompts)) == (count, count, 3 + 1)
+    assert asked == sorted(asked)  # as the links were learned, whatever the hash seed: replies are cached by prompt
 
 
 @pytest.mark.parametrize("reply", ["", "I cannot say.", "P1: high\nP99: 10"])

@@ -101,8 +101,10 @@ class Search:
         if new := [node for node in nodes if node not in self.promise]:
             if self.mind.model:
                 # A call costs more than its lines, so the nodes that would be asked about next fill it up.
-                layers = nx.bfs_layers(self.usable, new)
-                near = (node for layer in layers for node in layer if node not in {*self.promise, self.start})
+                queue = list(new)
+                for node in queue:  # networkx's `bfs_layers` would give the prompt another order in each process
+                    queue.extend([ahead for ahead in self.usable[node] if ahead not in queue])
+                near = (node for node in queue if node not in {*self.promise, self.start})
                 new = list(islice(near, -(-len(new) // BATCH) * BATCH))
             for at in range(0, len(new), BATCH):
                 batch = new[at : at + BATCH]
