@@ -27,7 +27,7 @@ def examples(episode):
     """For each step: what was used, or the texts that the answer quotes, among all that the page had."""
     for at, step in enumerate(episode.steps):
         if step.action.name == "send_msg_to_user":
-            answer = " ".join(map(str, step.action.args))
+            answer = step.action.text
             quoted = [len(e.name) > 2 and mentions(answer, e.name) for e in step.page.content]
             kind, needed = (
                 "content",

@@ -20,14 +20,12 @@ from .memory.protocol import Memory
 from .records import Episode
 from .runs.loading import open_store
 from .runs.store import Store
+from .settings import BUNDLED
 
 if TYPE_CHECKING:
     from .agent.loop import Agent
     from .runs.study import Agents, Study
 
-# A wheel carries notebooks/ and data/ inside the package; a checkout has them beside it.
-_PACKAGE = Path(__file__).parent
-BUNDLED = _PACKAGE if (_PACKAGE / "notebooks").is_dir() else _PACKAGE.parent
 LABELS = "labels.csv.gz"  # in an export, which lacks the pages to work them out from
 
 

@@ -16,6 +16,7 @@ from typer import Argument, Option
 import webmem_lab as wl
 
 from .errors import WebmemError
+from .settings import BUNDLED
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -91,8 +92,6 @@ def lab(
     launch: Annotated[bool, Option(help="Whether to start JupyterLab, which gets any further options.")] = True,
 ) -> None:
     """Open JupyterLab on your own copy of the notebooks. A file that is already there is never replaced."""
-    from .api import BUNDLED
-
     with _one_message():
         folder.mkdir(parents=True, exist_ok=True)
         new = [path for path in (BUNDLED / "notebooks").glob("*.ipynb") if not (folder / path.name).exists()]

@@ -17,6 +17,7 @@ MASK = "********"  # stands for a password
 FIELD_ROLES = frozenset({"textbox", "searchbox", "combobox", "listbox", "spinbutton", "slider"})
 ENDING_ACTIONS = frozenset({"send_msg_to_user", "report_infeasible"})
 ELEMENT_ACTIONS = frozenset({"click", "dblclick", "fill", "select_option", "press", "hover", "drag_and_drop"})
+TYPING = frozenset({"fill", "select_option"})  # the actions that give a field its value
 _LATIN = "[0-9a-z\u00c0-\u024f]"
 
 
@@ -149,6 +150,11 @@ class Action:
             return cls(node.func.id, args[1:], ref=str(args[0]))
         return cls(node.func.id, args)
 
+    @property
+    def text(self) -> str:
+        """Its arguments as one text, such as the message of an ending."""
+        return " ".join(map(str, self.args))
+
     def on(self, page: Observation) -> Action | None:
         """This action with both its ref and its target, or None if its target is not on the page."""
         if self.target:
@@ -268,6 +274,10 @@ class Usage:
     image_tokens: int = 0
     cached_calls: int = 0
     actions: int = 0  # browser actions spent on exploring or replaying
+
+    @property
+    def tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,6 +5,10 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
+# A wheel carries notebooks/ and data/ inside the package; a checkout has them beside it.
+_PACKAGE = Path(__file__).parent
+BUNDLED = _PACKAGE if (_PACKAGE / "notebooks").is_dir() else _PACKAGE.parent
+
 
 def cache_folder(name: str) -> Path:
     """A folder for what can be made or fetched again. `WEBMEM_CACHE` moves it."""

@@ -2,8 +2,8 @@ import pytest
 from typer.testing import CliRunner
 
 import webmem_lab as wl
-from webmem_lab.api import BUNDLED
 from webmem_lab.cli import app
+from webmem_lab.settings import BUNDLED
 
 
 def call(*arguments):

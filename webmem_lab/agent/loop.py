@@ -52,7 +52,8 @@ class Agent:
         self.max_steps, self.max_seconds, self.max_tokens = max_steps, max_seconds, max_tokens
         self.screenshots, self.coordinates = screenshots or coordinates, coordinates
         self.mind = Mind(self.model, encoder)
-        self.memories = list(memory) if isinstance(memory, list | tuple) else [memory] if memory is not None else []
+        given: Any = [] if memory is None else memory
+        self.memories = given if isinstance(given, list | tuple) else [given]
         if self.screenshots and not (self.model and self.model.vision):
             raise ModelSetupError("Screenshots and coordinates need a model that sees: wl.ChatModel(..., vision=True).")
 
@@ -120,10 +121,8 @@ class Agent:
             raise
         except (BrowserError, ModelError) as failure:
             status, error = "error", str(failure)
-        said = (
-            situation.steps[-1].moves[-1].action if status in ENDINGS.values() and situation.steps[-1].moves else None
-        )
-        answer = " ".join(map(str, said.args)) if said and said.name in ENDINGS else ""
+        last = situation.steps[-1].moves if status in ENDINGS.values() else ()
+        answer = last[-1].action.text if last and last[-1].action.name in ENDINGS else ""
         seconds = time.monotonic() - started
         episode = Episode(goal, situation.steps, status, answer, situation.page, error=error, seconds=seconds)
         return without_secrets(episode, secrets)

@@ -25,7 +25,7 @@ class ModelPolicy:
 
     def decide(self, situation: Situation, recall: Sequence[Item], may_look: bool = False) -> Decision:
         actions = {name: ACTIONS[name] for name in (COORDINATE_ACTIONS if self.coordinates else ACTIONS)}
-        routines = {item.routine.name: item for item in reversed(recall) if item.routine}
+        routines = [item.routine.name for item in recall if item.routine]
         may_look = may_look and self.plans
         screen = [situation.page.screenshot] if self.screenshots and situation.page.screenshot else []
         prompt = render(
@@ -48,7 +48,7 @@ class ModelPolicy:
             return Decision(prompt=prompt, reply=reply)
         first, *later = chosen
         if first.name == LOOK_AGAIN:
-            return Decision(prompt=prompt, reply=reply, look_for=" ".join(map(str, first.args)) or situation.goal)
+            return Decision(prompt=prompt, reply=reply, look_for=first.text or situation.goal)
         # Routines are offered for one decision, and an answer should rest on a page that was seen: a plan ends there.
         plan = takewhile(lambda action: action.name in actions and action.name != "send_msg_to_user", later)
         said = without_reasoning(reply)

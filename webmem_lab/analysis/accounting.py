@@ -43,9 +43,7 @@ def item_events(episodes: pd.DataFrame, recalls: pd.DataFrame, baseline: str | N
     )
     known = episodes.assign(success=episodes.success.astype("Float64").astype(float)).set_index("id")
     events = events.reset_index().join(known[["position", "attempt", "success"]], on="episode")
-    events["learned"] = events.source.map(
-        known.position
-    )  # NaN: before the stream, by exploring or from a demonstration
+    events["learned"] = events.source.map(known.position)  # NaN: by exploring, or from a demonstration
     if baseline is None:
         return events
     if baseline not in set(known.agent):

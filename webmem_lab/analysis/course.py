@@ -5,9 +5,7 @@ import re
 from functools import cached_property
 from itertools import dropwhile
 
-from ..records import ENDING_ACTIONS, Action, Box, Element, Episode, Move, Observation, mentions, squash
-
-TYPING = ("fill", "select_option")
+from ..records import ENDING_ACTIONS, TYPING, Action, Box, Element, Episode, Move, Observation, mentions, squash
 
 
 class Course:
@@ -75,7 +73,7 @@ class Course:
             return not element.url or _in_place(element, page) or self.needed(Observation(element.url))
 
         rest = list(dropwhile(lambda place: not belongs(self.work[place]), self.left))
-        if rest or any(last.name == "report_infeasible" or mentions(page.text, message(last)) for last in end):
+        if rest or any(last.name == "report_infeasible" or mentions(page.text, last.text) for last in end):
             self.left = rest
         return self.left == rest
 
@@ -100,10 +98,6 @@ def touched(move: Move) -> Element | None:
         return move.before.element(move.action.ref)
     under = [(e.box[2] * e.box[3], e) for e in move.before.elements if e.box and not distance(point, e.box)]
     return min(under, key=lambda found: ("covered" in found[1].states, found[0]))[1] if under else None
-
-
-def message(ending: Action) -> str:
-    return " ".join(map(str, ending.args))
 
 
 def _in_place(link: Element, page: Observation) -> bool:

@@ -1,17 +1,14 @@
 """Three kinds of evidence, never blended: a paper's figure, our analysis of others' runs, and our own runs."""
 
-from pathlib import Path
 from typing import Literal
 
 import pandas as pd
 
+from ..settings import BUNDLED
+
 Evidence = Literal["published", "recorded", "measured"]
 
 SPLITS = {"dev": "tuned-on templates", "test": "held-out templates"}
-
-# A wheel carries notebooks/ and data/ inside the package; a checkout has them beside it.
-_PACKAGE = Path(__file__).parents[1]
-BUNDLED = _PACKAGE if (_PACKAGE / "notebooks").is_dir() else _PACKAGE.parent
 
 
 def provenance(episodes: pd.DataFrame) -> str:

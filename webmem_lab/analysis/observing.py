@@ -7,8 +7,8 @@ import pandas as pd
 
 from ..browser import SIGNALS
 from ..records import ENDING_ACTIONS, Action, Element, Episode, Move, Observation, mentions
+from ..settings import BUNDLED
 from ..suites.switches import BLOCKING, KINDS
-from .evidence import BUNDLED
 
 Event = Mapping[str, Any]  # an injected interruption, as docs/switches.md describes it
 ROLES = {"actor": "root", "observer": "sub"}
@@ -34,9 +34,9 @@ def observation_costs(episodes: Iterable[Episode]) -> pd.DataFrame:
         row |= {"model": episode.notes.get("model", ""), "steps": len(episode.steps)}
         for role, name in ROLES.items():
             spent = [usage for usage in episode.usage if usage.role == role]
-            row[f"{name}_tokens"] = sum(usage.input_tokens + usage.output_tokens for usage in spent)
+            row[f"{name}_tokens"] = sum(usage.tokens for usage in spent)
             row[f"{name}_calls"] = sum(usage.calls for usage in spent)
-        row["tokens"] = sum(usage.input_tokens + usage.output_tokens for usage in episode.usage)
+        row["tokens"] = sum(usage.tokens for usage in episode.usage)
         row["reads"] = sum(step.page_reads for step in episode.steps)
         moves = list(_moves(episode))
         for name, among in (("fresh", "used"), ("kept", "needed")):
@@ -133,7 +133,7 @@ def fresh(move: Move, view: Observation, unseen: Sequence[Event] = ()) -> bool |
     `unseen` are the events that landed after the page was last captured.
     """
     if move.action.name in ENDING_ACTIONS:
-        answer = " ".join(map(str, move.action.args))
+        answer = move.action.text
         used = [text for text in view.content if any(map(str.isalnum, text.name)) and mentions(answer, text.name)]
     else:
         used = [element for element in (*view.elements, *view.content) if element.ref == move.action.ref != ""]

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from ..records import ENDING_ACTIONS, Action, Episode, Move, mentions
-from .course import TYPING, Course, distance, does, message, touched
+from ..records import ENDING_ACTIONS, TYPING, Action, Episode, Move, mentions
+from .course import Course, distance, does, touched
 
 YES, NO, UNKNOWN, NOT_APPLICABLE = VERDICTS = "yes", "no", "unknown", "not applicable"
 
@@ -38,8 +38,8 @@ def cognitive(course: Course) -> Label:
     if not course.left:
         if not said or said.name != wanted.name:
             return Label(YES, last, f"did the work, then {_told(said)} where the solution ends with {wanted.name}")
-        if not mentions(course.episode.answer, message(wanted)) and message(wanted) != "Done.":
-            return Label(YES, last, f"{_told(said)}, and the answer is {message(wanted)!r}")
+        if not mentions(course.episode.answer, wanted.text) and wanted.text != "Done.":
+            return Label(YES, last, f"{_told(said)}, and the answer is {wanted.text!r}")
         return Label(UNKNOWN, last, "followed the solution, and something else that it did failed the check")
     due = course.work[course.left[0]]
     if missed := _missed(course):
@@ -171,7 +171,7 @@ def _without_reference(course: Course) -> Label | None:
 
 def _misread(course: Course) -> Label | None:
     """Whether the question or the screen was misread, a wrong pick among the texts of the right page does not show."""
-    episode, wanted = course.episode, message(course.episode.solution[-1])
+    episode, wanted = course.episode, course.episode.solution[-1].text
     shown = episode.final.text if episode.final else ""
     both_shown = mentions(shown, wanted) and mentions(shown, episode.answer)
     if course.left or not both_shown or mentions(episode.answer, wanted):
@@ -219,4 +219,4 @@ def _ending(course: Course) -> Action | None:
 def _told(ending: Action | None) -> str:
     if ending is None:
         return "did not stop"
-    return "gave up" if ending.name == "report_infeasible" else f"said {message(ending)!r}"
+    return "gave up" if ending.name == "report_infeasible" else f"said {ending.text!r}"

@@ -9,7 +9,7 @@ from scipy.optimize import linear_sum_assignment
 
 from ..browser import ACTIONS
 from ..models.encoder import TextEncoder
-from ..records import CELL_BREAK, FIELD_ROLES, Action, Parameter, Routine, Target, mentions, squash
+from ..records import CELL_BREAK, FIELD_ROLES, TYPING, Action, Parameter, Routine, Target, mentions, squash
 
 _VALUE = re.compile(
     r"""["“「](?P<quoted>[^"”」]+)["”」] | (?<!\w)['‘](?P<single>.+?)['’](?!\w)
@@ -71,7 +71,7 @@ def generalise(name: str, actions: Sequence[Action], goal: str) -> Routine:
 
     def lift(action: Action) -> Action:
         args, target = action.args, action.target
-        if action.name in ("fill", "select_option") and args and mentions(goal, str(args[0])):
+        if action.name in TYPING and args and mentions(goal, str(args[0])):
             args = (hole(str(args[0]), (target.name or target.label) if target else ""), *args[1:])
         return Action(action.name, args, target=target and aim(target))
 

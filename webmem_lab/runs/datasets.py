@@ -1,4 +1,4 @@
-"""Recorded runs of GPT-5 on WebArena, fetched a site at a time."""
+"""GPT-5 on WebArena, recorded by OPPO Research Institute (ColorBrowserAgent, Apache-2.0), fetched a site at a time."""
 
 import csv
 import hashlib
@@ -14,7 +14,6 @@ from filelock import FileLock
 from ..errors import WebmemError
 from ..settings import cache_folder
 
-CREDIT = "GPT-5 on WebArena, recorded by OPPO Research Institute (ColorBrowserAgent, Apache-2.0)"
 REPOSITORY = "https://github.com/MadeAgents/browser-agent"
 COMMIT = "cbdadd8a5a87d29e0b9afcaef360e5934f5a5638"
 RESULTS = "trajectories/webarena/results"

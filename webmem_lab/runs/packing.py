@@ -14,8 +14,6 @@ from ..memory.protocol import Memory, import_methods
 from ..plain import from_plain, to_plain
 from ..records import Episode, Move, Observation, Step
 
-Fetch = Callable[[str], bytes]
-
 _PAGES = msgspec.json.Decoder(Observation, strict=False)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 
 from ..agent.acting import perform, without_secrets
 from ..agent.loop import Agent
@@ -26,8 +27,8 @@ def play(agent: Agent, task: Task, browser: Browser, opening: Opening = lambda p
         goal, page = _begin(task, browser)
         steps = opening(page)
         page = next((move.after for step in steps[::-1] for move in step.moves[::-1] if move.after), page)
-        limit, finished = task.max_steps, lambda: task.finished(browser)
-        episode = agent.run(goal, browser, page, max_steps=limit, finished=finished, steps=steps)
+        finished = partial(task.finished, browser)
+        episode = agent.run(goal, browser, page, max_steps=task.max_steps, finished=finished, steps=steps)
         if episode.status == "error":
             return episode
         return replace(episode, success=_verdict(task, browser, episode), notes=task.notes(browser))
@@ -75,7 +76,7 @@ class SiteSandbox:
     def _episode(self) -> Episode:
         final = self._present()
         last = self._steps[-1].action if self._steps else Action("")
-        answer = " ".join(map(str, last.args)) if last.name in ENDING_ACTIONS else ""
+        answer = last.text if last.name in ENDING_ACTIONS else ""
         status: Status = "infeasible" if last.name == "report_infeasible" else "done"
         return without_secrets(Episode(self._goal, tuple(self._steps), status, answer, final), self._secrets)
 

@@ -9,12 +9,12 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import product
-from numbers import Integral
 from pathlib import Path
 from typing import Any
 
 from ..agent.loop import Agent
 from ..agent.presets import preset
+from ..errors import whole_number
 from ..suites.own import as_suites
 from ..suites.task import Suite
 from .bench import REPEATS_PER_SEED, Stream, Turn
@@ -40,21 +40,21 @@ class Study:
 
     @classmethod
     def of(cls, agents: Agents, suite: Any, tasks: int | None, seeds: Any, demos: int, attempts: int) -> Study:
-        listed = seeds if isinstance(seeds, Iterable) else range(_count("seeds", seeds))
-        numbers = [_count("A seed", seed, least=0) for seed in listed]
+        listed = seeds if isinstance(seeds, Iterable) else range(whole_number("seeds", seeds))
+        numbers = [whole_number("A seed", seed, least=0) for seed in listed]
         if not numbers or len(set(numbers)) < len(numbers):
             raise ValueError(f"seeds must be a count, or a list of different seeds, not {numbers}.")
-        if _count("attempts", attempts) > REPEATS_PER_SEED:
+        if whole_number("attempts", attempts) > REPEATS_PER_SEED:
             raise ValueError(f"attempts must be at most {REPEATS_PER_SEED}.")
         suites = {one.name: one for one in as_suites(suite)}
-        tasks = None if tasks is None else _count("tasks", tasks)
-        return cls(_named(agents), suites, tasks, numbers, _count("demos", demos, least=0), int(attempts))
+        tasks = None if tasks is None else whole_number("tasks", tasks)
+        return cls(_named(agents), suites, tasks, numbers, whole_number("demos", demos, least=0), int(attempts))
 
     def run(self, out: str | Path, workers: Any, max_tokens: int | None, progress: bool) -> Store:
         if not hasattr(workers, "get_executor"):
-            _count("workers, if not a Dask client,", workers)
+            whole_number("workers, if not a Dask client,", workers)
         if max_tokens is not None:
-            _count("max_tokens", max_tokens, least=0)
+            whole_number("max_tokens", max_tokens, least=0)
         design = {"tasks": self.tasks, "seeds": self.seeds, "demos": self.demos, "attempts": self.attempts}
         settings = study_settings(self.agents, list(self.suites.values()), **design)
         with writing(out) as folder:
@@ -158,9 +158,3 @@ def _named(agents: Agents) -> dict[str, Agent]:
     if not given or not all(name and isinstance(name, str) and isinstance(a, Agent | str) for name, a in given.items()):
         raise ValueError("Give the agents by name, such as {'plain': wl.Agent()}, or as a list of presets' names.")
     return {name: preset(agent) if isinstance(agent, str) else agent for name, agent in given.items()}
-
-
-def _count(what: str, value: Any, least: int = 1) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        raise ValueError(f"{what} must be a whole number, {least} or more, not {value!r}.")
-    return int(value)

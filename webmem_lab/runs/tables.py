@@ -45,7 +45,7 @@ def _episode_row(episode: Episode) -> Row:
         "steps": len(episode.steps),
         "actions": len(episode.moves),
         "extra_actions": sum(usage.actions for usage in episode.usage),
-        "tokens": sum(usage.input_tokens + usage.output_tokens for usage in episode.usage),
+        "tokens": sum(usage.tokens for usage in episode.usage),
         "offered": sum(bool(step.recall) for step in episode.steps),
         "used": sum(bool(step.used) for step in episode.steps),
         "model": str(episode.notes.get("model", "")),

@@ -9,10 +9,10 @@ import tomllib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from importlib.resources import files
-from numbers import Integral
 from typing import Any
 
 from ..browser import Browser
+from ..errors import whole_number
 from ..records import CELL_BREAK, Action, Observation, Target, squash
 from .task import Task
 
@@ -33,9 +33,8 @@ class Switches:
             raise ValueError(f"interruptions is True, False or some of {', '.join(KINDS)}, not {asked!r}")
         object.__setattr__(self, "interruptions", tuple(kind for kind in KINDS if kind in kinds))
         if self.drift is not None:
-            if isinstance(self.drift, bool) or not isinstance(self.drift, Integral) or self.drift < 0:
-                raise ValueError(f"drift is the position of the first changed task, from 0, not {self.drift!r}")
-            object.__setattr__(self, "drift", int(self.drift))
+            position = whole_number("drift, the position of the first changed task,", self.drift, least=0)
+            object.__setattr__(self, "drift", position)
 
     @property
     def kinds(self) -> list[str]:

@@ -6,11 +6,11 @@ import re
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import KW_ONLY, dataclass, field
-from numbers import Integral
 from pathlib import Path
 from typing import Any, Protocol
 
 from ..browser import Browser
+from ..errors import whole_number
 from ..records import Action, Observation
 
 
@@ -56,8 +56,7 @@ class Task:
             raise ValueError("A task's check must be a function, such as `lambda end: 'pricing' in end.url`")
         if not (self.reset is None or callable(self.reset)):
             raise ValueError("A task's reset must be a function that takes no arguments")
-        if not (isinstance(self.max_steps, Integral) and self.max_steps > 0):
-            raise ValueError(f"max_steps must be a whole number above 0, not {self.max_steps!r}")
+        whole_number("max_steps", self.max_steps)
 
     def begin(self, browser: Browser) -> tuple[str, Observation]:
         """Put the site back and open the first page in a clean session. Returns the goal and that page."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 import cv2
 import numpy as np
@@ -55,8 +54,9 @@ def crop_change(
     `point`, where the action took place, and at most `max_area` of the screen. Without the page's own `containers`,
     they are found in the picture. Differences up to `threshold` of 255 are noise; changes within `kernel` pixels join.
     """
-    settings: dict[str, Any] = {"threshold": threshold, "kernel": kernel, "max_area": max_area}
-    return trace_change(before, after, point, containers=containers, **settings).crop
+    return trace_change(
+        before, after, point, containers=containers, threshold=threshold, kernel=kernel, max_area=max_area
+    ).crop
 
 
 def trace_change(

@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from typing import Literal
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from ...records import ENDING_ACTIONS, Element, Move, Observation, mentions, squash
+from ...records import ENDING_ACTIONS, TYPING, Element, Move, Observation, mentions, squash
 from ..pages import is_chrome, same_page
 
 Effect = Literal["read", "unsure", "write"]
 
 LINK_ROLES = frozenset({"link", "menuitem", "tab", "treeitem"})
-TYPING = frozenset({"fill", "select_option"})
 # The web's common words, not any site's. Even a link that has one of the first lot may write.
 _RISKY = re.compile(
     r"(?<![a-z])(log ?[-_]?(out|off)|sign ?[-_]?(out|off)|delete|remove|destroy|erase|discard|purge|reset|revoke|cancel"
@@ -50,6 +49,10 @@ def hops(moves: Sequence[Move]) -> Iterator[Hop]:
         yield hop
         if left or hop.effect == "write" or (sends and _SEARCHING.search(squash(element.caption))):
             typed = []
+
+
+def first_write(moves: Sequence[Move]) -> Move | None:
+    return next((hop.move for hop in hops(moves) if hop.effect == "write"), None)
 
 
 def fills_in(move: Move) -> bool:

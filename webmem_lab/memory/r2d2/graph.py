@@ -14,10 +14,10 @@ import zstandard
 from PIL import Image
 
 from ...plain import storable
-from ...records import CELL_BREAK, FIELD_ROLES, Action, Move, Observation, Routine, Target, mentions, squash
+from ...records import CELL_BREAK, FIELD_ROLES, TYPING, Action, Move, Observation, Routine, Target, mentions, squash
 from ..pages import ANY, PageIndex, is_chrome
 from ..values import generalise, goal_values
-from .effects import TYPING, Hop, hops
+from .effects import Hop, hops
 
 Mode = Literal["replay", "manual", "write"]  # manual: a choice of record, or a move that may have written
 

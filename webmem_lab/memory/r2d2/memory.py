@@ -11,11 +11,12 @@ from typing import TYPE_CHECKING, Any
 
 import networkx as nx
 
+from ...errors import whole_number
 from ...records import Action, Item, Observation
 from ..pages import address
 from ..protocol import Experience, Memory, Sandbox, Situation
 from ..values import without_values
-from .effects import fills_in, hops
+from .effects import fills_in, first_write
 from .explore import explore
 from .graph import StateGraph, request_key
 from .reflect import Entry, better, reflect, trajectory
@@ -55,9 +56,7 @@ class R2D2(Memory):
         self.max_nodes, self.max_entries, self.expansions = max_nodes, max_entries, expansions
         self.routes, self.examples = routes, examples
         for name in ("explore", "max_nodes", "max_entries", "expansions", "routes", "examples"):
-            least = 0 if name in ("explore", "routes", "examples") else 1
-            if not isinstance(value := getattr(self, name), int) or isinstance(value, bool) or value < least:
-                raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}.")
+            whole_number(name, getattr(self, name), least=0 if name in ("explore", "routes", "examples") else 1)
         if not (remember or reflect):
             raise ValueError("R2D2 with neither remember nor reflect is no memory: use wl.Agent() instead.")
         self.graph = StateGraph()
@@ -140,7 +139,7 @@ class R2D2(Memory):
 
     def _routes(self, situation: Situation) -> list[Item]:
         moves, graph = situation.moves, self.graph
-        at_work = moves and (fills_in(moves[-1]) or any(hop.effect == "write" for hop in hops(moves)))
+        at_work = moves and (fills_in(moves[-1]) or first_write(moves))
         if at_work or not (self.routes and graph.nodes):
             return []
         search = self.search(situation.goal, situation.steps[0].page if situation.steps else situation.page)
@@ -188,11 +187,13 @@ class R2D2(Memory):
             way = [action for edge in best.edges for action in search.actions(self.graph.edges[edge])]
             seen = self._kinds([page for move in moves for page in (move.before, move.after) if page])
             lost = best.fit >= SURE_FIT and self.graph.nodes[best.node].kind not in seen
-        like = next((entry for entry, cosine in self._nearest([key]) if cosine >= LIKE_REQUEST), None)
-        return reflect(experience, key, way, lost, like, self.mind)
+        return reflect(experience, key, way, lost, self._entry_for(key), self.mind)
+
+    def _entry_for(self, key: str) -> Entry | None:
+        return next((entry for entry, cosine in self._nearest([key]) if cosine >= LIKE_REQUEST), None)
 
     def _store(self, entry: Entry) -> None:
-        if like := next((old for old, cosine in self._nearest([entry.key]) if cosine >= LIKE_REQUEST), None):
+        if like := self._entry_for(entry.key):
             entry = better(like, entry, self.mind)
             self.entries.remove(like)
         self.entries = [*self.entries, entry][-self.max_entries :]
@@ -205,5 +206,5 @@ class R2D2(Memory):
 def needed_page(experience: Experience) -> Observation:
     """The page that a success needed: where it first wrote to the site or, if it only read, where it ended."""
     moves = experience.moves
-    write = next((hop.move for hop in hops(moves) if hop.effect == "write"), None)
+    write = first_write(moves)
     return write.before if write else moves[-1].after or moves[-1].before

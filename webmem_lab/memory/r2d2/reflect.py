@@ -13,7 +13,7 @@ from ...records import CELL_BREAK, ENDING_ACTIONS, MASK, Action, Item, Move, Obs
 from ..pages import address, is_chrome
 from ..protocol import Experience
 from ..values import adapt, goal_values
-from .effects import hops, safe_to_open
+from .effects import first_write, hops, safe_to_open
 
 Outcome = Literal["success", "navigation", "execution"]
 
@@ -61,9 +61,8 @@ def trajectory(moves: Sequence[Move]) -> tuple[Action, ...]:
         if not (move.failed or move.action.name in ENDING_ACTIONS or MASK in move.action.args):
             if id(move) not in acted:
                 since = max((at + 1 for at, earlier in enumerate(kept) if id(earlier) in acted), default=0)
-                del kept[
-                    next((at for at in range(since, len(kept)) if _could_have(move, kept[at].before)), len(kept)) :
-                ]
+                detour = next((at for at in range(since, len(kept)) if _could_have(move, kept[at].before)), len(kept))
+                del kept[detour:]
             kept.append(move)
     return tuple(replace(move.action, ref="") for move in kept)
 
@@ -83,8 +82,7 @@ def first_wrong_action(moves: Sequence[Move], success: Entry | None) -> tuple[in
             return at, "The page did not accept it."
         if taken[at] in taken[:at]:
             return at, "It had been tried on that page already."
-    write = next((hop.move for hop in hops(moves) if hop.effect == "write"), None)
-    if write:
+    if write := first_write(moves):
         return next(at for at, move in enumerate(moves) if move is write), "What it sent was not what was asked."
     return len(moves) - 1, "The task was not done at that point."
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, get_args
 
+from ...errors import whole_number
 from ...records import Item, Observation
 from ..protocol import Experience, Memory, Sandbox, Situation
 from ..values import identifier
@@ -40,8 +41,7 @@ class SGDR(Memory):
         check_retrieval(k, alpha=alpha, mmr_lambda=mmr_lambda)
         if granularity not in get_args(Granularity):
             raise ValueError(f"granularity must be one of {get_args(Granularity)}, not {granularity!r}")
-        if not isinstance(max_replays, int) or max_replays < 1:
-            raise ValueError(f"max_replays must be a whole number from 1, not {max_replays!r}; or set verify=False")
+        whole_number("max_replays", max_replays)
         self.alpha, self.mmr, self.mmr_lambda, self.k, self.every_step = alpha, mmr, mmr_lambda, k, every_step
         self.granularity, self.verify, self.max_replays = granularity, verify, max_replays
         self.skills: list[Skill] = []

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from ...errors import whole_number
 from ...models.encoder import TextEncoder, Vectors
 
 Rows = NDArray[np.intp]
@@ -44,8 +45,7 @@ def select(scores: Vectors, descriptions: Callable[[Rows], Vectors], k: int, mmr
 
 
 def check_retrieval(k: int, **weights: float) -> None:
-    if not isinstance(k, int | np.integer) or k < 1:
-        raise ValueError(f"k is how many to retrieve, so it must be a whole number from 1, not {k!r}")
+    whole_number("k, how many to retrieve,", k)
     for name, weight in weights.items():
         if not (isinstance(weight, int | float | np.number) and 0 <= weight <= 1):
             raise ValueError(f"{name} must be a number from 0 to 1, not {weight!r}")

@@ -50,7 +50,7 @@ def place(page: Observation) -> str:
 def deed(action: Action) -> str:
     """Verb and object, with no value of the goal that it was done for."""
     target = action.target
-    about = (words(target.name) or words(target.label) or target.role) if target else " ".join(map(str, action.args))
+    about = (words(target.name) or words(target.label) or target.role) if target else action.text
     if action.name == "goto":
         about = path(about)
     return f"{words(action.name)} {words(about)}".strip()
