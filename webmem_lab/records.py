@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any, Literal
@@ -134,13 +134,15 @@ class Action:
     target: Target | None = None
 
     @classmethod
-    def parse(cls, call: str) -> Action:
-        """Read a call whose arguments are literals. Nothing is executed."""
+    def parse(cls, call: str, parameters: Sequence[str] = ()) -> Action:
+        """Read a call whose arguments are literals, with keywords in the order of `parameters`. Nothing is executed."""
         try:
             node = ast.parse(call.strip(), mode="eval").body
             if not (isinstance(node, ast.Call) and isinstance(node.func, ast.Name)):
                 raise ValueError
-            values = [ast.literal_eval(arg) for arg in (*node.args, *(keyword.value for keyword in node.keywords))]
+            named = {keyword.arg: keyword.value for keyword in node.keywords}
+            order = [name for name in parameters if name in named] if set(named) <= set(parameters) else list(named)
+            values = [ast.literal_eval(arg) for arg in (*node.args, *map(named.__getitem__, order))]
             args = tuple(part for value in values for part in (value if isinstance(value, list | tuple) else [value]))
             if not all(isinstance(arg, str | int | float) for arg in args):
                 raise ValueError

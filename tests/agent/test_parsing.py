@@ -5,9 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from webmem_lab.agent.parsing import find_actions
+from webmem_lab.browser import PARAMETERS
 from webmem_lab.records import Action
 
-NAMES = {"click", "fill", "go_back", "send_msg_to_user", "scroll"}
+NAMES = {**PARAMETERS, "set_price": ("title", "price")}
 
 
 @pytest.mark.parametrize(
@@ -31,6 +32,19 @@ NAMES = {"click", "fill", "go_back", "send_msg_to_user", "scroll"}
 )
 def test_the_action_is_found_however_it_is_dressed(reply):
     assert find_actions(reply, NAMES) == [Action("click", ref="e3")]
+
+
+@pytest.mark.parametrize(
+    ("reply", "meant"),
+    [
+        ("set_price(price='9', title='Tent')", "set_price('Tent', '9')"),
+        ("fill(value='Ada', ref='e1')", "fill('e1', 'Ada')"),
+        ("scroll(delta_y=300, delta_x=0)", "scroll(0, 300)"),
+        ("fill(bid='e1', value='Ada')", "fill('e1', 'Ada')"),
+    ],
+)
+def test_keywords_go_to_their_places(reply, meant):
+    assert list(map(str, find_actions(reply, NAMES))) == [meant]
 
 
 def test_a_plan_keeps_its_order():

@@ -80,7 +80,7 @@ def test_stored_data_builds_no_foreign_class():
         from_plain({"$": "Popen", "args": "ls"})
 
 
-class Diary(wl.Memory):
+class Tally(wl.Memory):
     def __init__(self, k=1):
         self.k, self.goals, self.seen, self.by_site, self.vector = k, [], Counter(), defaultdict(list), np.ones(2)
 
@@ -94,16 +94,21 @@ class Diary(wl.Memory):
 
 
 def test_a_memory_of_ones_own_saves_loads_and_goes_on_learning(tmp_path):
-    diary = Diary(k=2)
-    diary.learn(wl.Experience("a", (), True))
-    diary.save(tmp_path / "記憶 1.json")
+    tally = Tally(k=2)
+    tally.learn(wl.Experience("a", (), True))
+    tally.save(tmp_path / "記憶 1.json")
     loaded = wl.Memory.load(tmp_path / "記憶 1.json")
     loaded.learn(wl.Experience("b", (), True))
     assert (loaded.k, loaded.goals, loaded.vector.tolist()) == (2, ["a", "b"], [1, 1])
 
 
+def test_a_memory_whose_class_has_changed_says_so():
+    with pytest.raises(wl.WebmemError, match=r"another definition of Tally.*'size'"):
+        wl.Memory.from_snapshot(Tally().snapshot() | {"settings": {"size": 3}})
+
+
 def test_a_frozen_memory_learns_nothing():
-    agent = wl.Agent(memory=Diary().freeze()).fresh()
+    agent = wl.Agent(memory=Tally().freeze()).fresh()
     agent.learn(wl.Experience("a", (), True))
     assert agent.memories[0].goals == []
 

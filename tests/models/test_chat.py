@@ -123,3 +123,8 @@ def test_reasoning_is_dropped(reply):
 )
 def test_a_field_is_read_through_markdown(reply):
     assert reply_field(reply, "verdict") == "yes"
+
+
+def test_a_key_among_the_options_is_not_recorded():
+    settings = wl.ChatModel("m", options={"api_key": "sk-1", "seed": 3, "min_tokens": 2}).settings()
+    assert settings["options"] == {"api_key": "********", "seed": 3, "min_tokens": 2}

@@ -101,6 +101,16 @@ def test_no_two_tries_share_a_cached_reply(url):
     assert len(repeats) == 4
 
 
+def test_an_outage_stops_the_study_before_it_uses_up_the_tasks(url, tmp_path):
+    def down(prompt):
+        raise ModelError("The server is down")
+
+    with pytest.raises(wl.WebmemError, match=r"10 episodes in a row.*server is down"):
+        study(wl.Agent(wl.ManualModel(down)), toy.tasks(url), tasks=12, out=tmp_path)
+    run = study(wl.Agent(scripted()), toy.tasks(url), tasks=12, out=tmp_path)
+    assert run.episodes.status.tolist() == ["error"] * 10 + ["done"] * 2
+
+
 def test_errors_teach_nothing_and_are_not_retried(url, tmp_path, capsys):
     class Fragile(Diary):
         def learn(self, experience, sandbox=None):

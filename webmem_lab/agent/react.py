@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
-from ..browser import ACTIONS, COORDINATE_ACTIONS
+from ..browser import ACTIONS, COORDINATE_ACTIONS, PARAMETERS
 from ..memory.protocol import Situation
 from ..models.mind import Mind, render, reply_field, without_reasoning
 from ..records import Item, Step
@@ -25,7 +25,8 @@ class ModelPolicy:
 
     def decide(self, situation: Situation, recall: Sequence[Item], may_look: bool = False) -> Decision:
         actions = {name: ACTIONS[name] for name in (COORDINATE_ACTIONS if self.coordinates else ACTIONS)}
-        routines = [item.routine.name for item in recall if item.routine]
+        offered = [item.routine for item in reversed(recall) if item.routine]
+        routines = {routine.name: tuple(parameter.name for parameter in routine.parameters) for routine in offered}
         may_look = may_look and self.plans
         screen = [situation.page.screenshot] if self.screenshots and situation.page.screenshot else []
         prompt = render(
@@ -42,7 +43,7 @@ class ModelPolicy:
             coordinates=self.coordinates,
         )
         images = [*(item.image for item in recall if item.image), *screen]
-        names = {*actions, *routines, *[LOOK_AGAIN] * may_look}
+        names = {name: PARAMETERS[name] for name in actions} | routines | ({LOOK_AGAIN: ()} if may_look else {})
         chosen, reply = self.mind.insist("actor", prompt, lambda text: find_actions(text, names), images)
         if not chosen:
             return Decision(prompt=prompt, reply=reply)

@@ -1,8 +1,8 @@
 """A real browser: observe a page, act on it, and hear when it changes."""
 
-from .actions import ACTIONS, COORDINATE_ACTIONS
+from .actions import ACTIONS, COORDINATE_ACTIONS, PARAMETERS
 from .browser import Browser
 from .chromium import find_chromium
 from .session import SIGNALS
 
-__all__ = ["ACTIONS", "COORDINATE_ACTIONS", "SIGNALS", "Browser", "find_chromium"]
+__all__ = ["ACTIONS", "COORDINATE_ACTIONS", "PARAMETERS", "SIGNALS", "Browser", "find_chromium"]

@@ -158,6 +158,7 @@ def _signature(name: str) -> str:
 
 
 ACTIONS = {name: f"{_signature(name)}: {method.__doc__}" for name, method in _METHODS.items()}  # for prompts
+PARAMETERS = {name: tuple(p.name for p in _PARAMETERS[name]) for name in _METHODS}
 COORDINATE_ACTIONS = tuple(name for name in ACTIONS if name not in ELEMENT_ACTIONS)  # those that need no refs
 
 

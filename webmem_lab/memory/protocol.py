@@ -142,7 +142,10 @@ class Memory(ABC):
             raise WebmemError(f"This memory has format {snapshot['format']}: it needs a newer webmem_lab.")
         if snapshot["kind"] not in Memory.kinds:
             raise WebmemError(f"This memory is a {snapshot['kind']}. Define or import that class first.")
-        memory = Memory.kinds[snapshot["kind"]](**snapshot["settings"])
+        try:
+            memory = Memory.kinds[snapshot["kind"]](**snapshot["settings"])
+        except TypeError as error:
+            raise WebmemError(f"This memory was saved by another definition of {snapshot['kind']}: {error}") from error
         memory.restore(snapshot["state"])
         memory.frozen = snapshot["frozen"]
         return memory

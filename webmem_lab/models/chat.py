@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, asdict, dataclass, field, replace
 from functools import cache
@@ -11,10 +12,12 @@ from typing import Any
 from diskcache import Cache, JSONDisk
 
 from ..errors import ModelError, ModelSetupError
+from ..records import MASK
 from ..settings import cache_folder
 from .images import data_url, image_tokens
 from .mind import Reply
 
+SECRET = re.compile(r"(?i)key|secret|password|token$|headers")  # some proxies take credentials in the request
 SMALLEST_CONTEXT = 1000  # tokens; a lower count is no sign of a prompt cut to fit
 
 
@@ -39,8 +42,9 @@ class ChatModel:
 
     def settings(self) -> dict[str, Any]:
         """What shapes its replies. The address is left out: it may change between sittings, and may hold a key."""
+        options = {name: MASK if SECRET.search(name) else value for name, value in self.options.items()}
         shaping = ("name", "vision", "temperature", "max_tokens")
-        return {**{name: getattr(self, name) for name in shaping}, "options": dict(self.options)}
+        return {**{name: getattr(self, name) for name in shaping}, "options": options}
 
     def complete(self, prompt: str, images: Sequence[bytes] = (), repeat: int = 0) -> Reply:
         if not self.cache:

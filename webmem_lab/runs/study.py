@@ -14,7 +14,7 @@ from typing import Any
 
 from ..agent.loop import Agent
 from ..agent.presets import preset
-from ..errors import whole_number
+from ..errors import WebmemError, whole_number
 from ..suites.own import as_suites
 from ..suites.task import Suite
 from .bench import REPEATS_PER_SEED, Stream, Turn
@@ -23,6 +23,8 @@ from .progress import progress_bar
 from .store import Store, writing
 from .tables import Entry, Row
 from .workers import Children, Cluster, Here, Outcome, Workers
+
+ERRORS_IN_A_ROW = 10  # from here on it is an outage, which would use up every remaining task
 
 Agents = Mapping[str, Agent | str] | Sequence[str] | Agent | str
 
@@ -80,6 +82,7 @@ class _Sitting:
         self.lengths: dict[str, int] = about.get("lengths", guesses)
         self.tally: Counter[str] = Counter()
         self.first_error = ""
+        self.streak: list[str] = []  # the errors since the last episode of this sitting that had none
         last = {}
         for row in table.to_dict("records"):
             self._count(row)
@@ -99,7 +102,7 @@ class _Sitting:
         pool = _pool(workers, len(self.waiting()))
         with closing(pool), progress_bar(*self._progress(), progress) as bar:
             while True:
-                if max_tokens is None or self.tally["tokens"] < max_tokens:
+                if len(self.streak) < ERRORS_IN_A_ROW and (max_tokens is None or self.tally["tokens"] < max_tokens):
                     free = [turn for turn in self.waiting() if turn.stream.number not in busy.values()]
                     for turn in free[: max(0, pool.size() - len(busy))]:
                         number = turn.stream.number
@@ -116,6 +119,9 @@ class _Sitting:
     def tell(self, max_tokens: int | None) -> None:
         if self.tally["errors"]:
             print(f"{self.tally['errors']} episodes met an error. The first: {self.first_error}", file=sys.stderr)
+        if self.waiting() and len(self.streak) >= ERRORS_IN_A_ROW:
+            lately = f"{len(self.streak)} episodes in a row ended in an error"
+            raise WebmemError(f"The study stopped: {lately}. Call again to go on. The last: {self.streak[-1]}")
         if self.waiting():
             spent = f"{self.tally['tokens']:,} tokens are spent, and the cap is {max_tokens:,}"
             print(f"The study stopped early: {spent}. Call again with a higher cap to go on.", file=sys.stderr)
@@ -126,6 +132,7 @@ class _Sitting:
             self.store.describe(lengths=self.lengths)
         self.store.add(entry)
         self._count(entry.row)
+        self.streak = [*self.streak, entry.row["error"]] if entry.row["status"] == "error" else []
         self.turns[number] = self.turns[number].after(entry.row)
 
     def _count(self, row: Row) -> None:
