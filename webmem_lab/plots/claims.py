@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from ..analysis.claims import CONTRADICTED, INCONCLUSIVE, NEEDS_MODEL, SUPPORTED
 from .layout import described, joined, parts_of
-from .style import BLUE, FAINT, GREY, INK, RED, SILVER, figure, stamp
+from .style import BLUE, FAINT, GREY, INK, RED, figure, stamp
 
 # The fill and the ink of each verdict.
 LOOKS = {SUPPORTED: (BLUE, "white"), CONTRADICTED: (RED, "white"), INCONCLUSIVE: (FAINT, INK), NEEDS_MODEL: ("w", GREY)}
@@ -40,7 +40,7 @@ def scoreboard(board: pd.DataFrame) -> Figure:
 def _cell(ax: Any, place: int, row: Any) -> None:
     ax.axhline(place + 0.5, color=FAINT, linewidth=0.5)
     if not row.pairs and row.verdict == INCONCLUSIVE:
-        ax.text(0.01, place, f"inconclusive: {row.note.split(':')[0]}", color=SILVER, size=8, va="center")
+        ax.text(0.01, place, f"inconclusive: {row.note.split(':')[0]}", color=GREY, size=8, va="center")
         return
     fill, ink = LOOKS[row.verdict]
     verdict = row.verdict + " *" * (row.verdict != INCONCLUSIVE and row.p_holm < 0.05)

@@ -32,7 +32,9 @@ def timelines(*episodes: Episode) -> Figure:
         ax.set(title=f"{episode.agent}: {verdict}", xlim=(0, 3.2 * widest), ylim=(len(moves) - 0.4, -0.6))
     ax.set_xticks([tick for tick in ax.get_xticks() if tick <= widest])
     ax.set_xlabel("tokens given to the root", loc="left")
-    return stamp(fig, observation_costs(episodes), note="blue: signals; red: injected events and failures")
+    return stamp(
+        fig, observation_costs(episodes), note="beside the reads: signals; far right: injected events, failures"
+    )
 
 
 def context_growth(moves: pd.DataFrame, note: str = "") -> Figure:
@@ -42,12 +44,12 @@ def context_growth(moves: pd.DataFrame, note: str = "") -> Figure:
     fig, axes = figure(1, len(groups), size=size, title=title, sharey=True, squeeze=False)
     for ax, (name, rows) in zip(axes[0], groups, strict=True):
         curves = (
-            (rows.page_chars, GREY, "whole page, every step"),
-            (rows.page_chars * rows.reads, BLUE, "SDO: to the sub-model"),
-            (rows.view_chars * (rows.reads > 0), PURPLE, "SDO: to the root"),
+            (rows.page_chars, GREY, "--", "whole page, every step"),
+            (rows.page_chars * rows.reads, BLUE, "-", "SDO: to the sub-model"),
+            (rows.view_chars * (rows.reads > 0), PURPLE, "-", "SDO: to the root"),
         )
-        for amounts, shade, label in curves:
-            ax.step(range(1, len(rows) + 1), amounts.cumsum() / 1000, where="post", c=shade, label=label)
+        for amounts, shade, line, label in curves:
+            ax.step(range(1, len(rows) + 1), amounts.cumsum() / 1000, line, where="post", c=shade, label=label)
         ax.set(title="/".join(str(name).split("/")[:2]), xlabel="action")
     axes[0, 0].set_ylabel("thousand characters")
     fig.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside upper right", ncols=3)
@@ -79,8 +81,8 @@ def filter_curves(recall: pd.DataFrame, note: str = "") -> Figure:
     size, title = (max(7.5, 2.5 * len(suites)), 3.7), "Does the view hold the element that was used next?"
     fig, axes = figure(1, len(suites), size=size, title=title, sharex=True, sharey=True, squeeze=False)
     for ax, (suite, rows) in zip(axes[0], suites, strict=True):
-        for (method, curve), shade in zip(rows.groupby("method"), (PURPLE, ORANGE), strict=True):
-            ax.plot(curve.share, curve.recall, "o-", ms=3, c=shade, label=method)
+        for (method, curve), shade, line in zip(rows.groupby("method"), (PURPLE, ORANGE), ("o-", "s--"), strict=True):
+            ax.plot(curve.share, curve.recall, line, ms=3, c=shade, label=method)
             ax.fill_between(curve.share, curve.low, curve.high, color=shade, alpha=0.15, lw=0)
         ax.set(title=suite, xlabel="share of characters kept", ylim=(0, 1))
         ax.xaxis.set_major_formatter("{x:.0%}")

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 from matplotlib.figure import Figure
+from matplotlib.patches import ConnectionPatch
 
 from ..analysis.evidence import Evidence, counted
 from ..errors import WebmemError
@@ -49,10 +50,12 @@ def skill_ranking(
     ax.set(xlabel="cosine to the task", ylabel="cosine to the page")
     for rank, (skill, fit) in enumerate(found):
         row = memory.skills.index(skill)
-        ax.scatter(by_task[row], by_state[row], s=130, c=ORANGE, ec="white", zorder=3 + 2 * rank)
-        ax.text(by_task[row], by_state[row], rank + 1, ha="center", va="center", size=8, zorder=4 + 2 * rank)
-        lines = textwrap.fill(f"{rank + 1}. ({fit:.2f}) {skill.description}", 80, subsequent_indent="    ", max_lines=3)
-        side.text(0, 1 - rank / len(found), lines, va="top", size=8.5)
+        ax.scatter(by_task[row], by_state[row], s=45, c=ORANGE, ec=INK, lw=0.5, zorder=3)
+        # A line to each description: the best skills are alike, so numbers on their dots would hide each other.
+        ends = (by_task[row], by_state[row]), (0.07, 0.98 - rank / len(found))
+        fig.add_artist(ConnectionPatch(*ends, ax.transData, side.transAxes, color=ORANGE, lw=0.8, shrinkA=3))
+        lines = textwrap.fill(f"{rank + 1}. ({fit:.2f}) {skill.description}", 74, subsequent_indent="    ", max_lines=3)
+        side.text(0.08, 1 - rank / len(found), lines, va="top", size=8.5)
     side.set_axis_off()
     return stamp(fig, evidence, counted(len(descriptions), "skill"))
 
@@ -84,7 +87,7 @@ def alpha_curves(sweeps: Mapping[str, pd.DataFrame], evidence: Evidence, note: s
     for ax, (name, sweep) in zip(axes[0], sweeps.items(), strict=True):
         sweep = sweep.sort_values("alpha")
         for split, shade, label in (("", ORANGE, "skills from other goals"), ("strict_", BLUE, "from other templates")):
-            ax.plot(sweep.alpha, sweep[f"{split}hit_rate"], "o-", ms=3, c=shade, label=label)
+            ax.plot(sweep.alpha, sweep[f"{split}hit_rate"], "o-", ms=3, c=shade, label=label, clip_on=False)
             ax.fill_between(sweep.alpha, sweep[f"{split}low"], sweep[f"{split}high"], color=shade, alpha=0.15, lw=0)
         ax.plot(sweep.alpha, sweep.frequent, "--", lw=1, c=INK, label="most frequent")
         ax.plot(sweep.alpha, sweep.random, ":", c=GREY, label="random")

@@ -10,7 +10,7 @@ from typing import Any, get_args
 
 import matplotlib as mpl
 import pandas as pd
-from matplotlib import font_manager, ticker
+from matplotlib import font_manager, rcsetup, ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.text import Text
@@ -22,7 +22,7 @@ BLUE, ORANGE, GREEN, RED, PURPLE, SKY = "#0072B2", "#E69F00", "#009E73", "#D55E0
 INDIGO, WINE, OLIVE, TEAL, SAND, PLUM = "#332288", "#882255", "#999933", "#44AA99", "#DDCC77", "#AA4499"
 INK, GREY, SILVER, FAINT = "#1F2933", "#7B8794", "#B8C2CC", "#E4E7EB"
 PALETTE = (BLUE, ORANGE, GREEN, RED, PURPLE, SKY, INDIGO, WINE, OLIVE, TEAL, SAND, PLUM)
-SEQUENTIAL, DIVERGING = "cividis", "RdBu"
+SEQUENTIAL = "cividis"
 
 AGENT_COLOURS = {
     **dict.fromkeys(("plain", "no memory", "react"), GREY),
@@ -42,7 +42,7 @@ _STYLE: dict[Any, Any] = {
     "axes.axisbelow": True,
     "axes.edgecolor": GREY,
     "axes.labelcolor": INK,
-    "axes.prop_cycle": mpl.rcsetup.cycler(color=PALETTE),
+    "axes.prop_cycle": rcsetup.cycler(color=PALETTE),
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.titlelocation": "left",

@@ -35,7 +35,7 @@ def crop_strip(move: Move, evidence: Evidence = "measured", **settings: Any) -> 
     _show(mask, change.mask, f"4. mask: {counted(len(change.components), 'component')}", cmap="Greys", extent=extent)
     _show(container, after, "5. container" if change.container else "5. no container fits", alpha=0.6)
     outlines = [(mask, box, BLUE) for box in change.components]
-    for ax, box, shade in [*outlines, (container, change.region, ORANGE), (container, change.container, GREEN)]:
+    for ax, box, shade in [*outlines, (container, change.region, ORANGE), (container, change.container, BLUE)]:
         if box:
             ax.add_patch(Rectangle(box[:2], *box[2:], fill=False, ec=shade, lw=1 if ax is mask else 2))
     if move.point:
@@ -44,7 +44,7 @@ def crop_strip(move: Move, evidence: Evidence = "measured", **settings: Any) -> 
     _show(
         crop, picture, "6. no change" if picture is None else f"6. crop: {picture.size / after.size:.0%} of the screen"
     )
-    return stamp(fig, evidence, "1 action", "red: the pointer; orange: the action's region; green: its container")
+    return stamp(fig, evidence, "1 action", "ring: the pointer; orange: the action's region; blue: its container")
 
 
 def crop_sliders(move: Move) -> Any:
@@ -91,7 +91,7 @@ def retrieval_gallery(
                 ax.spines[:].set(color=GREEN, linewidth=3)
         for ax in row[len(found) :]:
             ax.set_axis_off()
-    note = "above each entry, its cosine" + ("; green: the action really taken next" if taken else "")
+    note = "above each entry, its cosine" + ("; framed: the action really taken next" if taken else "")
     return stamp(fig, evidence, "1 step", note)
 
 
