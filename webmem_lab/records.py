@@ -159,11 +159,12 @@ class Action:
 
     def on(self, page: Observation) -> Action | None:
         """This action with both its ref and its target, or None if its target is not on the page."""
-        if self.target:
-            element = self.target.resolve(page)
-            return replace(self, ref=element.ref) if element else None
         element = page.element(self.ref) if self.ref else None
-        return replace(self, target=element.target) if element else self
+        if not self.target:
+            return replace(self, target=element.target) if element else self
+        if not (element and element.target == self.target):  # a ref that still fits tells twin controls apart
+            element = self.target.resolve(page)
+        return replace(self, ref=element.ref) if element else None
 
     def same_as(self, other: Action) -> bool:
         """Whether both do the same kind of thing to the same kind of control, whatever the values and the record."""

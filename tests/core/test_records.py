@@ -31,6 +31,17 @@ def test_a_record_is_not_confused_with_a_row_that_merely_mentions_it():
     assert Target("link", "View", context="46").resolve(orders(45, 46)).ref == "e46"
 
 
+@pytest.mark.parametrize("second_url", ["/", "/shop"])
+def test_a_ref_that_still_fits_tells_twin_controls_apart(second_url):
+    twins = (Element("e1", "link", "Home", url="/"), Element("e2", "link", "Home", url=second_url))
+    page = Observation("http://shop.localhost/", elements=twins)
+    assert Action("click", ref="e2").on(page).on(page).ref == "e2"
+
+
+def test_a_ref_that_now_means_another_record_gives_way_to_the_target():
+    assert Action("click", ref="e12", target=Target("link", "View", context="46")).on(orders(12, 46)).ref == "e46"
+
+
 @pytest.mark.parametrize(
     ("text", "phrase", "found"),
     [("Order #46.", "46", True), ("146", "46", False), ("46.50", "46", False), ("注文46を開く", "注文", True)],

@@ -69,6 +69,14 @@ def test_a_broken_reply_is_not_cached(broken):
         assert model.complete("hi").text == "whole"
 
 
+@pytest.mark.parametrize("broken", [completion(None), completion("summary: a li", finish="length")])
+def test_no_role_is_handed_a_broken_reply(broken):
+    with chat_server(broken, completion("summary: a list")) as (url, _):
+        assert wl.Mind(wl.ChatModel("m", url, cache=False)).ask("summariser", "hi") == "summary: a list"
+    with chat_server(broken) as (url, _), pytest.raises(ModelError, match=r"summariser was asked twice.*(empty|cut)"):
+        wl.Mind(wl.ChatModel("m", url, cache=False)).ask("summariser", "hi")
+
+
 def test_tokens_and_images_are_counted_by_role():
     Image.new("RGB", (64, 96)).save(image := io.BytesIO(), "PNG")
     with chat_server(completion("ok")) as (url, requests):

@@ -1,3 +1,4 @@
+import re
 from contextlib import nullcontext
 
 import pytest
@@ -201,6 +202,20 @@ def test_fork(url, tmp_path):
     ]:
         with pytest.raises(wl.WebmemError, match=why):
             fork()
+
+
+def test_a_fork_takes_the_same_one_of_twin_controls(tmp_path):
+    twins = "".join(f"<button onclick=\"location.hash = '{place}'\">Save</button>" for place in ("top", "foot"))
+    (page := tmp_path / "twins.html").write_text(twins)
+
+    def answer(prompt):
+        last = re.findall(r"\b(e\d+)\W+button", prompt)[-1]
+        return "action: send_msg_to_user('Saved')" if "#foot" in prompt else f"action: click('{last}')"
+
+    task = wl.Task("Save", page.as_uri(), lambda end: end.url.endswith("#foot"), max_steps=2)
+    again = study(wl.Agent(wl.ManualModel(answer)), [task]).fork(0, 1)
+    assert again.original.success
+    assert again.episode.steps[0].moves[0].after.url.endswith("#foot")
 
 
 def test_a_loaded_run_on_a_bundled_site_forks_to_the_same_steps(tmp_path):

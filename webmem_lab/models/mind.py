@@ -16,6 +16,8 @@ from .encoder import DEFAULT_ENCODER, TextEncoder, text_encoder
 
 T = TypeVar("T")
 
+AGAIN = "\n\nYour last reply could not be used: {}. Reply in the form asked for."
+
 
 @dataclass(frozen=True)
 class Reply:
@@ -56,7 +58,10 @@ class Mind:
 
     def ask(self, role: str, prompt: str, images: Sequence[bytes] = (), model: Model | None = None) -> str:
         """The model's reply without its private reasoning. A role may bring a `model` of its own."""
-        return without_reasoning(self._call(role, prompt, images, model or self.model).text)
+        reply = self._call(role, prompt, images, model or self.model)
+        if reply.fault:
+            reply = self._call(role, prompt + AGAIN.format(reply.fault), images, model or self.model)
+        return without_reasoning(_whole(role, reply).text)
 
     def insist(
         self, role: str, prompt: str, parse: Callable[[str], T], images: Sequence[bytes] = ()
@@ -68,10 +73,8 @@ class Mind:
             try:
                 return parse(reply.text), reply.text
             except ValueError as error:
-                note = f"\n\nYour last reply could not be used: {reply.fault or error}. Reply in the form asked for."
-        if reply.fault:
-            raise ModelError(f"The {role} was asked twice, and the reply {reply.fault}.")
-        return None, reply.text
+                note = AGAIN.format(reply.fault or error)
+        return None, _whole(role, reply).text
 
     def _call(self, role: str, prompt: str, images: Sequence[bytes], model: Model | None) -> Reply:
         if model is None:
@@ -103,6 +106,13 @@ class Mind:
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         return self  # a copy of a memory is not a copy of the model that it talks to
+
+
+def _whole(role: str, second: Reply) -> Reply:
+    """A broken reply must not pass for a role that had nothing to say."""
+    if second.fault:
+        raise ModelError(f"The {role} was asked twice, and the reply {second.fault}.")
+    return second
 
 
 def without_reasoning(text: str) -> str:

@@ -61,11 +61,11 @@ def _repeat_move(move: Move, browser: Browser, page: Observation, step: int) -> 
     action = move.action
     if MASK in action.args:
         raise WebmemError(f"Step {step} typed a password, which is not stored. Fork from that step or an earlier one.")
-    if action.target and not action.on(page):
+    if action.target:
         # A target cannot tell identical controls apart, but their order on the page can.
         old, new = ([e.ref for e in seen.elements if e.target == action.target] for seen in (move.before, page))
         if len(old) == len(new) and action.ref in old:
-            action = replace(action, ref=new[old.index(action.ref)], target=None)
+            action = replace(action, ref=new[old.index(action.ref)])
     repeated = perform(browser, page, action)
     if repeated.failed and not move.failed:
         why = repeated.after and repeated.after.error
