@@ -17,7 +17,7 @@ SITES = ("admin", "tracker")
 SEEDS = 3
 INSTANCES = 3  # of each template in a stream, so that memory sees repeats
 TEMPLATES = 8  # of each site in "main"
-FEW = 4  # of admin's, for the ablations and for drift
+FEW = 4  # of admin's, for the ablations
 MAIN = "plain r2d2 sgdr agmem sdo all"
 CORE = "plain r2d2 sgdr"
 ABLATIONS = (
@@ -36,17 +36,18 @@ def spread(site: str) -> list[str]:
 
 def design(part: str, runs: Path) -> dict:
     """The part's arguments to wl.study."""
-    few = spread("admin")[-FEW:]  # the plain agent solves nearly all of the first ones, which leaves no room
     if part == "main":
         suites = [wl.suite(site, templates=spread(site)) for site in SITES]
         return {"agents": MAIN.split(), "suite": suites, "tasks": TEMPLATES * INSTANCES}
     if part == "ablations":
+        few = spread("admin")[-FEW:]  # the plain agent solves nearly all of the first ones, which leaves no room
         agents = {name: name for name in ABLATIONS.split()}
         agents["budget-matched"] = budget_matched(wl.load(runs / "main"), few)
         return {"agents": agents, "suite": wl.suite("admin", templates=few), "tasks": FEW * INSTANCES}
     if part == "drift":
         # Two rounds of the templates before the site changes, and two after.
-        return {"agents": CORE.split(), "suite": wl.suite("admin", templates=few, drift=2 * FEW), "tasks": 4 * FEW}
+        suite = wl.suite("admin", templates=spread("admin"), drift=2 * TEMPLATES)
+        return {"agents": CORE.split(), "suite": suite, "tasks": 4 * TEMPLATES}
     suites = [wl.suite(site, split="test") for site in SITES]
     tasks = INSTANCES * max(len(suite.templates) for suite in suites)
     return {"agents": CORE.split(), "suite": suites, "tasks": tasks, "demos": int(part == "test-demo")}

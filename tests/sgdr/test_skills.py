@@ -8,7 +8,7 @@ from sgdr_episodes import BOOKS, HOME, episode, find_book, invite, page, taught
 
 import webmem_lab as wl
 from webmem_lab.memory.sgdr import Skill, windows
-from webmem_lab.records import Parameter
+from webmem_lab.records import Element, Observation, Parameter
 
 
 def spans(taken, granularity="window"):
@@ -141,3 +141,16 @@ def test_a_model_writes_skills_and_summaries(model_written):
     (item,) = memory.recall(wl.Situation('Find the book "Emma"', BOOKS))
     assert item.episode == find_book().id
     assert "search" in memory.summary(BOOKS).lower()
+
+
+def test_a_summary_names_only_the_pages_own_fields():
+    around = (Element("e1", "searchbox", "Search"), Element("e2", "combobox", "Language", region="navigation"))
+    form = (*around, Element("e3", "textbox", "Title", region="form"))
+    assert wl.SGDR().summary(Observation("http://forum.localhost/", "Forums", elements=around)) == "On forums page"
+    assert wl.SGDR().summary(Observation("http://forum.localhost/", "Post", elements=form)) == "On post page with title"
+
+
+def test_a_field_with_two_labels_names_its_parameter_once():
+    form = page("Orders", "textbox Order number Order number", "button Find")
+    taken = episode("Find order 46", (form, "fill('e0', '46')"), (form, "click('e1')"), page("Order"))
+    assert [p.name for p in windows(wl.Experience.of(taken))[0].routine.parameters] == ["order_number"]

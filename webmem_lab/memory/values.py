@@ -110,7 +110,8 @@ def adapt(actions: Sequence[Action], learned_for: str, goal: str, encoder: TextE
 
 def identifier(words: str, taken: Sequence[str] = ()) -> str:
     """A Python name made of these words that is not yet taken, by these names or by a browser action."""
-    stem = "_".join(re.findall(r"[a-z][a-z0-9]*", words.lower())[:6]) or "value"
+    parts = dict.fromkeys(re.findall(r"[a-z][a-z0-9]*", words.lower()))  # a field with two labels repeats its words
+    stem = "_".join(list(parts)[:6]) or "value"
     stem += "_" * (keyword.iskeyword(stem) or stem in ACTIONS)
     return next(name for n in range(1, len(taken) + 2) if (name := stem if n == 1 else f"{stem}_{n}") not in taken)
 

@@ -11,6 +11,7 @@ from .skills import Window, trajectory
 
 PAGE_CHARACTERS = 8_000  # of a tree, for a model that summarises it
 TEXT_CHARACTERS = 400  # of what a model writes
+SURROUNDINGS = {"banner", "navigation", "search", "contentinfo"}
 
 
 def summarise(page: Observation, mind: Mind) -> str:
@@ -34,8 +35,10 @@ def write_skills(cuts: Sequence[Window], experience: Experience, mind: Mind) -> 
 
 
 def local_summary(page: Observation) -> str:
-    fields = [e for e in page.elements if e.role in FIELD_ROLES]
-    return f"{place(page)} page with {listed([e.caption for e in fields], 5)}."
+    """Without the search box and the fields around the content: every page has them, so they tell none apart."""
+    own = [e for e in page.elements if e.role in FIELD_ROLES - {"searchbox"} and e.region not in SURROUNDINGS]
+    fields = listed([e.caption for e in own], 5)
+    return f"On {place(page)} page{fields and f' with {fields}'}"
 
 
 def local_description(window: Window, goal: str) -> str:
