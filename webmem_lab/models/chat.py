@@ -14,6 +14,7 @@ from diskcache import Cache, JSONDisk
 from ..errors import ModelError, ModelSetupError
 from ..records import MASK
 from ..settings import cache_folder
+from .cache import explained
 from .images import data_url, image_tokens
 from .mind import Reply
 
@@ -52,7 +53,8 @@ class ChatModel:
         pictures = [hashlib.sha256(image).hexdigest() for image in images]
         question = json.dumps([self._address, self.settings(), prompt, pictures, repeat], sort_keys=True)
         key = hashlib.sha256(question.encode()).hexdigest()
-        with Cache(cache_folder("replies"), disk=JSONDisk, eviction_policy="none") as replies:
+        folder = cache_folder("replies")
+        with explained(folder), Cache(folder, disk=JSONDisk, eviction_policy="none") as replies:
             if stored := replies.get(key):
                 return replace(Reply(**stored), cached=True)
             reply = self._request(prompt, images)

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from ..errors import ModelSetupError
 from ..settings import cache_folder
+from .cache import explained
 
 Vectors = NDArray[np.float32]
 
@@ -40,7 +41,9 @@ class VectorCache:
     """Vectors by content, in memory and on disk. A resumed study so gets the very same numbers."""
 
     def __init__(self, model: str) -> None:
-        self._disk = Cache(cache_folder("vectors") / hashlib.sha256(model.encode()).hexdigest()[:16])
+        self._folder = cache_folder("vectors") / hashlib.sha256(model.encode()).hexdigest()[:16]
+        with explained(self._folder):
+            self._disk = Cache(self._folder)
         self._recent: dict[Any, Vectors] = {}
 
     def get(self, keys: Sequence[Any], compute: Callable[[list[Any]], Vectors]) -> Vectors:
@@ -48,15 +51,16 @@ class VectorCache:
         if len(self._recent) > VECTORS_IN_MEMORY:
             self._recent.clear()
         missing = []
-        for key in dict.fromkeys(keys):
-            if key not in self._recent:
-                if (stored := self._disk.get(key)) is None:
-                    missing.append(key)
-                else:
-                    self._recent[key] = np.frombuffer(stored, np.float32)
+        with explained(self._folder):
+            for key in dict.fromkeys(keys):
+                if key not in self._recent:
+                    if (stored := self._disk.get(key)) is None:
+                        missing.append(key)
+                    else:
+                        self._recent[key] = np.frombuffer(stored, np.float32)
         if missing:
             vectors = np.asarray(compute(missing), np.float32)
-            with self._disk.transact():
+            with explained(self._folder), self._disk.transact():
                 for key, vector in zip(missing, vectors, strict=True):
                     self._disk[key] = vector.tobytes()
                     self._recent[key] = vector
